@@ -1,0 +1,75 @@
+import { z } from "zod";
+
+const list = z
+  .string()
+  .default("")
+  .transform((text) => text.split(/[\s,]+/).filter(Boolean));
+const address = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ""));
+const secret = z
+  .string()
+  .min(32, "must be at least 32 characters")
+  .refine((value) => new Set(value).size > 8 && !/change.?me|example|default/i.test(value), "must be a random value");
+
+/** `id:base64url` pairs of 32 bytes each. The first key is used for new work; the rest still open old work. */
+const keyRing = list
+  .refine((keys) => keys.length > 0, "is missing")
+  .refine((keys) => keys.every((key) => /^[\w-]+:[\w-]{43}$/.test(key)), "must be id:key pairs of 32 base64url bytes")
+  .refine((keys) => keys.every((key) => new Set(key.slice(-43)).size > 8), "must hold random keys")
+  .transform((keys) => keys.map((key) => ({ id: key.slice(0, -44), material: key.slice(-43) })));
+
+const SettingsSchema = z
+  .object({
+    API_URL: address,
+    STREAM_URL: address,
+    JOBS_URL: address,
+    DATABASE_URL: z.string().min(1),
+    NEON_PROXY_URL: address.optional(),
+    UPSTASH_REDIS_REST_URL: address,
+    UPSTASH_REDIS_REST_TOKEN: z.string().min(1),
+    QSTASH_URL: address.default("https://qstash.upstash.io"),
+    QSTASH_TOKEN: z.string().min(1),
+    QSTASH_CURRENT_SIGNING_KEY: z.string().min(1),
+    QSTASH_NEXT_SIGNING_KEY: z.string().min(1),
+    S3_ENDPOINT: address,
+    S3_REGION: z.string().default("auto"),
+    S3_BUCKET: z.string().min(1),
+    S3_ACCESS_KEY_ID: z.string().min(1),
+    S3_SECRET_ACCESS_KEY: z.string().min(1),
+    RESEND_BASE_URL: address.default("https://api.resend.com"),
+    RESEND_API_KEY: z.string().min(1),
+    MAIL_FROM: z.string().min(3),
+    JWT_SECRET: secret,
+    ENCRYPTION_KEYS: keyRing,
+    SEAL_KEYS: keyRing,
+    RELAY_URL: address.optional(),
+    RELAY_SECRET: secret.optional(),
+    DIRECT_EGRESS: z.enum(["webhooks", "all"]).optional(),
+    OWN_ENDPOINTS: list,
+    SOURCE_IPS: list,
+    TARGET_PRIVATE_CIDRS: list,
+    WEBHOOK_PRIVATE_CIDRS: list,
+    DEFAULT_TIER: z.coerce.number().int().positive().default(1),
+    RATE_LIMIT_FACTOR: z.coerce.number().positive().default(1),
+    LEGACY_TOKEN_PREFIX: z.string().default("pt_"),
+    LOG_LEVEL: z.enum(["info", "warn", "error"]).default("info"),
+  })
+  .refine((settings) => settings.DIRECT_EGRESS === "all" || (settings.RELAY_URL && settings.RELAY_SECRET), {
+    path: ["RELAY_URL"],
+    message: "and RELAY_SECRET are needed unless DIRECT_EGRESS is all",
+  });
+
+export type Settings = z.output<typeof SettingsSchema>;
+export type KeyRing = Settings["SEAL_KEYS"];
+
+export const SETTING_NAMES: string[] = Object.keys(SettingsSchema.shape);
+
+/** Reads the settings from an environment. The error names every fault and never a value. */
+export function readSettings(env: object): Settings {
+  const given = Object.entries(env).filter(([, value]) => typeof value === "string" && value.trim() !== "");
+  const result = SettingsSchema.safeParse(Object.fromEntries(given), {
+    error: (issue) => (issue.input === undefined ? "is missing" : undefined),
+  });
+  if (result.success) return result.data;
+  const faults = result.error.issues.map((issue) => `${issue.path.join(".")} ${issue.message}`);
+  throw new Error(`Sallyport cannot start: ${faults.join("; ")}.`);
+}
