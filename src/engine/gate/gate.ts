@@ -1,0 +1,263 @@
+import { createHash } from "node:crypto";
+import type { AddressPolicy, Egress, EgressResult, HeaderList } from "../../core/egress.ts";
+import { hostOf, parseHttpUrl, requestTarget } from "../../core/urls.ts";
+import {
+  type ApprovalClass,
+  type Exchange,
+  Halt,
+  type HaltReason,
+  type Purpose,
+  type TargetRequest,
+  type Traffic,
+} from "../traffic.ts";
+import { decodeBody } from "./charset.ts";
+import { Flights } from "./flights.ts";
+import { Pacer } from "./pacer.ts";
+import type { Clock, Control, Ledger, LedgerOpening } from "./ports.ts";
+import { redirectFrom, sameOrigin } from "./redirects.ts";
+import { isAgents, Terms } from "./terms.ts";
+
+/** No request starts later than this after the gate let it pass. */
+export const DISPATCH_MARGIN_MS = 750;
+/** The last request of a window needs time to be dispatched and to arrive. */
+const WINDOW_MARGIN_MS = DISPATCH_MARGIN_MS + 250;
+const DISPATCH_ATTEMPTS = 5;
+const MAX_REDIRECTS = 20;
+const TIMEOUT_MS = 10_000;
+const MAX_BYTES = 1024 * 1024;
+const READS = ["GET", "HEAD", "OPTIONS"];
+
+interface GateOptions extends Partial<Clock> {
+  egress: Egress;
+  ledger: Ledger;
+  control: Control;
+  userAgent: string;
+  /** True for a URL that no redirect may lead into, such as a sign-out or delete link. */
+  avoid?(url: string): boolean;
+}
+
+export interface Gate extends Traffic {
+  /** Makes waiting and later sends throw `Halt`, aborts calls in flight, and resolves once no request can start. */
+  stop(reason: HaltReason): Promise<void>;
+}
+
+/** One request on its way through the gate. */
+interface Hop {
+  request: TargetRequest;
+  purpose: Purpose;
+  entry: Omit<LedgerOpening, "decision" | "reason">;
+  /** The request whose answer redirected here. */
+  from?: TargetRequest;
+  approved: ApprovalClass[];
+}
+
+export function createGate(options: GateOptions): Gate {
+  return new RunGate(options);
+}
+
+class RunGate implements Gate {
+  private readonly clock: Clock;
+  private readonly pacer: Pacer;
+  private readonly flights: Flights;
+  private readonly waiters = new Set<(halt: Halt) => void>();
+  private readonly writes = new Map<string, Promise<Exchange>>();
+  private lastTerms: Terms | undefined;
+  private stopped: HaltReason | undefined;
+
+  constructor(private readonly options: GateOptions) {
+    const { now = () => Date.now(), sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms)) } = options;
+    this.clock = { now, sleep };
+    this.pacer = new Pacer(this.clock, () => this.runningTerms().state.rules);
+    this.flights = new Flights(options.egress, options.ledger, this.clock);
+  }
+
+  inScope(url: string): boolean {
+    const verdict = this.terms().scope.judge(url, "GET");
+    return verdict.allowed || verdict.reason === "method_not_allowed";
+  }
+
+  async send(request: TargetRequest, purpose: Purpose): Promise<Exchange> {
+    let hop = toHop(request, purpose);
+    const first = await this.pass(hop);
+    if (first.outcome !== "answered") return { ...first, request };
+    let { response } = first;
+    for (let left = Math.min(request.follow ?? 0, MAX_REDIRECTS); left > 0; left--) {
+      const next = redirectFrom(hop.request, response);
+      if (!next) break;
+      hop = toHop(next, purpose, hop.request);
+      const exchange = await this.pass(hop);
+      if (exchange.outcome !== "answered") break;
+      response = exchange.response;
+    }
+    return { seq: first.seq, request, outcome: "answered", response };
+  }
+
+  stop(reason: HaltReason): Promise<void> {
+    this.stopped ??= reason;
+    this.pacer.wake();
+    for (const reject of this.waiters) reject(new Halt(this.stopped));
+    return this.flights.ground();
+  }
+
+  private terms(): Terms {
+    const state = this.options.control.current();
+    if (this.lastTerms?.state !== state) this.lastTerms = new Terms(state);
+    return this.lastTerms;
+  }
+
+  /** The terms in force. Throws when the run is halted or its window is closed. */
+  private runningTerms(): Terms {
+    if (this.stopped) throw new Halt(this.stopped);
+    const terms = this.terms();
+    if (terms.state.halt) throw new Halt(terms.state.halt);
+    if (!terms.window(this.clock.now()).open) throw new Halt("window_closed");
+    return terms;
+  }
+
+  private unlessStopped<T>(wait: Promise<T>): Promise<T> {
+    return new Promise((resolve, reject) => {
+      if (this.stopped) reject(new Halt(this.stopped));
+      this.waiters.add(reject);
+      wait.then(resolve, reject).finally(() => this.waiters.delete(reject));
+    });
+  }
+
+  /** Identical writes go one after another: in the ledger, one in flight looks like one that a crash hid. */
+  private async pass(hop: Hop): Promise<Exchange> {
+    const { method, url, bodySha256 } = hop.entry;
+    if (READS.includes(method)) return this.passUntilDispatched(hop);
+    const key = `${method} ${url} ${bodySha256}`;
+    const start = (): Promise<Exchange> => this.passUntilDispatched(hop);
+    const turn = this.writes.get(key)?.then(start, start) ?? start();
+    this.writes.set(key, turn);
+    return turn.finally(() => this.writes.get(key) === turn && this.writes.delete(key));
+  }
+
+  private async passUntilDispatched(hop: Hop): Promise<Exchange> {
+    for (let attempt = 1; ; attempt++) {
+      const exchange = await this.passOnce(hop);
+      const late = exchange.outcome === "failed" && exchange.reason === "deadline_passed";
+      if (!late || attempt === DISPATCH_ATTEMPTS) return exchange;
+    }
+  }
+
+  /** Every wait leads back to the top, and nothing is awaited between the last check and the dispatch. */
+  private async passOnce(hop: Hop): Promise<Exchange> {
+    for (;;) {
+      const terms = this.runningTerms();
+      const policy = terms.admit(hop.request, hop.purpose);
+      if (typeof policy === "string") {
+        this.reportViolation(hop, policy);
+        return this.block(hop, policy);
+      }
+      const objection = terms.forbids(hop.purpose) ? "technique_forbidden" : this.objection(hop);
+      if (objection) return this.block(hop, objection);
+
+      const classes = awaitingApproval(hop, terms);
+      if (classes.length > 0) {
+        const approved = await this.unlessStopped(this.options.control.approve(hop.request, hop.purpose, classes));
+        if (!approved) return this.block(hop, "approval_denied");
+        hop.approved.push(...classes);
+        continue;
+      }
+
+      const exchange = await this.dispatchInTurn(hop, terms, policy);
+      if (exchange) return exchange;
+      const lastMoments = this.lastMoments(this.runningTerms());
+      if (lastMoments > 0) await this.unlessStopped(this.clock.sleep(lastMoments));
+    }
+  }
+
+  /** Undefined when the terms changed during the wait, or the window is about to close. */
+  private async dispatchInTurn(hop: Hop, terms: Terms, policy: AddressPolicy): Promise<Exchange | undefined> {
+    const { ledger, userAgent } = this.options;
+    await this.pacer.acquire();
+    let mayHaveLeft = false;
+    try {
+      if (this.runningTerms() !== terms || this.lastMoments(terms) > 0) return undefined;
+      if (ledger.used() >= terms.state.rules.maxRequests) throw new Halt("request_ceiling");
+      const seq = ledger.open({ ...hop.entry, decision: "unknown", reason: null });
+      const { method, url, body } = hop.request;
+      const headers = withUserAgent(hop.request.headers ?? [], userAgent);
+      const limits = { timeoutMs: TIMEOUT_MS, maxBytes: MAX_BYTES, dispatchBy: this.clock.now() + DISPATCH_MARGIN_MS };
+      mayHaveLeft = true;
+      const result = await this.flights.send(seq, { method, url, headers, body, policy, ...limits });
+      mayHaveLeft = result.kind !== "refused";
+      return this.toExchange(hop, seq, result);
+    } finally {
+      this.pacer.release(mayHaveLeft);
+    }
+  }
+
+  /** The time left in a window that is too near its end for another request; otherwise 0. */
+  private lastMoments(terms: Terms): number {
+    const now = this.clock.now();
+    const { open, closesAt } = terms.window(now);
+    if (!open) throw new Halt("window_closed");
+    return closesAt !== null && closesAt - now < WINDOW_MARGIN_MS ? closesAt - now : 0;
+  }
+
+  private objection({ request, from, entry }: Hop): string | undefined {
+    if (from && this.options.avoid?.(request.url)) return "link_avoided";
+    // A 307 repeats the body, which may be a login.
+    if (from && request.body && !sameOrigin(from.url, request.url)) return "body_across_origins";
+    const repeated =
+      !READS.includes(entry.method) && this.options.ledger.hasUnknown(entry.method, entry.url, entry.bodySha256);
+    return repeated ? "write_fate_unknown" : undefined;
+  }
+
+  private toExchange(hop: Hop, seq: number, result: EgressResult): Exchange {
+    const { request } = hop;
+    if (result.kind === "answered") {
+      const { status, headers, truncated, durationMs, tls } = result;
+      const body = decodeBody(result.body, headers);
+      const response = { url: request.url, status, headers, body, truncated, durationMs, tls };
+      return { seq, request, outcome: "answered", response };
+    }
+    if (this.stopped) throw new Halt(this.stopped);
+    const { reason } = result;
+    if (result.kind === "failed" || reason === "deadline_passed") return { seq, request, outcome: "failed", reason };
+    if (reason !== "invalid_request") this.reportViolation(hop, reason);
+    return { seq, request, outcome: "blocked", reason };
+  }
+
+  private block({ request, entry }: Hop, reason: string): Exchange {
+    const seq = this.options.ledger.open({ ...entry, decision: "blocked", reason });
+    return { seq, request, outcome: "blocked", reason };
+  }
+
+  private reportViolation({ request, purpose, from }: Hop, reason: string): void {
+    const host = URL.canParse(request.url) ? hostOf(new URL(request.url)) : "";
+    if (host !== "" && (from || isAgents(purpose))) this.options.control.violation(host, reason);
+  }
+}
+
+/** Spells the request as it goes on the wire, so that the scope, the ledger and the target all see the same. */
+function toHop(given: TargetRequest, purpose: Purpose, from?: TargetRequest): Hop {
+  const origin = parseHttpUrl(given.url)?.origin;
+  const url = origin ? origin + requestTarget(given.url) : given.url;
+  const method = given.method.toUpperCase();
+  const bodySha256 = createHash("sha256")
+    .update(given.body ?? "")
+    .digest("hex");
+  const entry = { method, url: origin ? url : withoutUserInfo(url), technique: purpose.technique, bodySha256 };
+  return { request: { ...given, method, url }, purpose, entry, from, approved: [] };
+}
+
+function withoutUserInfo(url: string): string {
+  return url.replace(/^([^/]*\/\/)[^/?#]*@/, "$1");
+}
+
+function awaitingApproval({ purpose, approved, from, request }: Hop, terms: Terms): ApprovalClass[] {
+  // Reading the page that a write redirects to is no second write.
+  const spent: ApprovalClass[] = from && READS.includes(request.method) ? ["form_submission", "agent_write"] : [];
+  const required = terms.state.rules.requiresApprovalFor;
+  return purpose.classes.filter((kind) => required.includes(kind) && !approved.includes(kind) && !spent.includes(kind));
+}
+
+/** The target's owner can always tell our traffic. A probe in this header follows our name. */
+function withUserAgent(headers: HeaderList, userAgent: string): HeaderList {
+  const given = headers.filter(([name]) => name.toLowerCase() === "user-agent");
+  const value = [userAgent, ...given.map(([, text]) => text).filter((text) => text !== userAgent)].join(" ");
+  return [["User-Agent", value], ...headers.filter((header) => !given.includes(header))];
+}

@@ -1,0 +1,70 @@
+import type { Rules } from "../scope/rules.ts";
+import type { Clock } from "./ports.ts";
+
+type Limits = Pick<Rules, "maxRps" | "maxConcurrency">;
+
+/** A second, and a little for clocks that count whole milliseconds. */
+const SPAN_MS = 1005;
+/** How far a late timer may be made up for. Without it, high rates are never reached. */
+const CATCH_UP_MS = 10;
+
+/**
+ * Hands out turns in order of arrival, evenly spaced. A request reaches the target at some moment between its
+ * start and its end, so it counts against the rate until a second after its end. No stall on the way can then
+ * put more than 110% of the rate into one second of the target's log.
+ */
+export class Pacer {
+  private queue: Promise<unknown> = Promise.resolve();
+  private inFlight = 0;
+  private nextAt = Number.NEGATIVE_INFINITY;
+  private readonly endedAt: number[] = [];
+  private wakeFirst = (): void => {};
+
+  /** `limits` is read again after every wait, and throws to turn the waiter away. */
+  constructor(
+    private readonly clock: Clock,
+    private readonly limits: () => Limits,
+  ) {}
+
+  /** Waits for a turn, which `release` ends. */
+  acquire(): Promise<void> {
+    const turn = this.queue.then(() => this.waitAtFront());
+    this.queue = turn.catch(() => undefined);
+    return turn;
+  }
+
+  release(mayHaveLeft: boolean): void {
+    this.inFlight--;
+    if (mayHaveLeft) this.endedAt.push(this.clock.now());
+    this.wake();
+  }
+
+  wake(): void {
+    this.wakeFirst();
+  }
+
+  private async waitAtFront(): Promise<void> {
+    let limits = this.limits();
+    for (let delay = this.delay(limits); delay > 0; delay = this.delay(limits)) {
+      await new Promise<void>((resolve) => {
+        this.wakeFirst = resolve;
+        if (Number.isFinite(delay)) this.clock.sleep(Math.ceil(delay)).then(resolve);
+      });
+      limits = this.limits();
+    }
+    const interval = 1000 / limits.maxRps;
+    const now = this.clock.now();
+    this.nextAt = (now - this.nextAt > CATCH_UP_MS ? now : this.nextAt) + interval;
+    this.inFlight++;
+  }
+
+  /** Milliseconds until the next turn; infinite when only the end of a request can bring it. */
+  private delay({ maxRps, maxConcurrency }: Limits): number {
+    const now = this.clock.now();
+    while ((this.endedAt[0] ?? now) <= now - SPAN_MS) this.endedAt.shift();
+    const room = Math.max(1, Math.floor((maxRps * 11) / 10)) - this.inFlight;
+    if (room <= 0 || this.inFlight >= maxConcurrency) return Number.POSITIVE_INFINITY;
+    const mustExpire = this.endedAt.at(-room) ?? Number.NEGATIVE_INFINITY;
+    return Math.max(this.nextAt, mustExpire + SPAN_MS) - now;
+  }
+}

@@ -1,0 +1,70 @@
+import { intersectCidrs } from "../../core/addresses.ts";
+import type { AddressPolicy } from "../../core/egress.ts";
+import { hostOf } from "../../core/urls.ts";
+import { createScope, hostMatches, type Scope } from "../scope/scope.ts";
+import { type WindowState, windowState } from "../scope/window.ts";
+import type { Purpose, TargetRequest } from "../traffic.ts";
+import { isGraphqlMutation, overridingMethods } from "./intent.ts";
+import type { ControlState } from "./ports.ts";
+
+/** The technique of a request that signs in. Only it may go to a login host. */
+export const LOGIN_TECHNIQUE = "login";
+/** The technique of a request that a model made up itself. */
+export const AGENT_TECHNIQUE = "http_request";
+
+export function isAgents(purpose: Purpose): boolean {
+  return purpose.technique === AGENT_TECHNIQUE || purpose.classes.includes("agent_write");
+}
+
+/** What one state of control permits, worked out once. */
+export class Terms {
+  readonly scope: Scope;
+  private readonly forbidden: string[];
+  private lastWindow: WindowState | undefined;
+
+  constructor(readonly state: ControlState) {
+    this.scope = createScope(state.rules, state.assetUrls);
+    this.forbidden = state.rules.forbiddenTechniques.map((id) => id.trim().toLowerCase());
+  }
+
+  window(now: number): WindowState {
+    if (!this.lastWindow?.open || now >= (this.lastWindow.closesAt ?? Number.POSITIVE_INFINITY)) {
+      this.lastWindow = windowState(this.state.rules, now);
+    }
+    return this.lastWindow;
+  }
+
+  /** The addresses that an in-scope request may go to, or the reason why it is out of scope. */
+  admit(request: TargetRequest, purpose: Purpose): AddressPolicy | string {
+    for (const method of [request.method, ...(URL.canParse(request.url) ? overridingMethods(request) : [])]) {
+      const verdict = this.scope.judge(request.url, method, purpose.technique === LOGIN_TECHNIQUE);
+      if (!verdict.allowed) return verdict.reason;
+    }
+    if (!this.state.rules.allowMutations && isGraphqlMutation(request)) return "mutation_not_allowed";
+    // On a shared address, another Host is another site.
+    if (isAgents(purpose) && request.headers?.some(([name]) => name.toLowerCase() === "host")) return "host_header";
+    return this.policyFor(hostOf(new URL(request.url)));
+  }
+
+  /** An id covers those below it: `T1059` covers `T1059.007`, and `WSTG-INPV` covers `WSTG-INPV-05`. */
+  forbids({ technique, references }: Purpose): boolean {
+    const name = technique.toLowerCase();
+    const ids = references.map((id) => id.toLowerCase());
+    return this.forbidden.some(
+      (banned) =>
+        banned === name || ids.some((id) => id.startsWith(banned) && /^([.-]|$)/.test(id.slice(banned.length))),
+    );
+  }
+
+  private policyFor(host: string): AddressPolicy | string {
+    const { privateHosts, provedHosts, privateCidrs, rules } = this.state;
+    const { allowedCidrs, deniedCidrs } = rules;
+    if (privateHosts.some((pattern) => hostMatches(pattern, host))) {
+      const within = allowedCidrs.length > 0 ? intersectCidrs(allowedCidrs, privateCidrs) : privateCidrs;
+      // To the egress port, an empty list means any public address.
+      return within.length > 0 ? { privateCidrs, allowedCidrs: within, deniedCidrs } : "address_not_allowed";
+    }
+    if (!provedHosts.some((pattern) => hostMatches(pattern, host))) return "control_not_proved";
+    return { privateCidrs: [], allowedCidrs, deniedCidrs };
+  }
+}
