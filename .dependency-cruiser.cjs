@@ -1,0 +1,75 @@
+const WORKER_CODE = "^(functions|src/(core|http|db|adapters|modules|engine))/";
+const NODE_CODE = "^src/(local|relay|practice|cli)/";
+
+const forbid = (name, comment, from, to) => ({ name, comment, severity: "error", from, to });
+const layer = (folder, above) =>
+  forbid(
+    `${folder}-imports-downward`,
+    "Imports point one way: functions > http, modules, adapters > engine, core > db.",
+    { path: `^src/${folder}/` },
+    { path: `^src/(${above.join("|")})/` },
+  );
+
+module.exports = {
+  forbidden: [
+    forbid(
+      "no-cycles",
+      "No file may depend on itself at run time.",
+      {},
+      {
+        circular: true,
+        viaOnly: { dependencyTypesNot: ["type-only"] },
+      },
+    ),
+    forbid("resolvable", "Every import must exist.", {}, { couldNotResolve: true, pathNot: "^cloudflare:" }),
+    forbid("entry-points-are-not-imported", "functions/ only wires.", { path: "^src/" }, { path: "^functions/" }),
+    forbid(
+      "workers-import-no-node-code",
+      "Node-only code cannot run in a Worker.",
+      { path: WORKER_CODE },
+      { path: NODE_CODE },
+    ),
+    layer("db", ["core", "engine", "http", "modules", "adapters"]),
+    layer("core", ["http", "modules", "adapters"]),
+    layer("engine", ["http", "modules", "adapters"]),
+    layer("adapters", ["http", "modules"]),
+    layer("http", ["modules"]),
+    forbid(
+      "modules-use-ports",
+      "A module reaches a service through a port in core.",
+      { path: "^src/modules/" },
+      { path: "^src/adapters/" },
+    ),
+    forbid(
+      "engine-stands-alone",
+      "The engine knows no database and no Hono.",
+      { path: "^src/engine/" },
+      {
+        path: ["^src/db/", "node_modules/(hono|@hono|drizzle-orm|@neondatabase)/"],
+      },
+    ),
+    forbid(
+      "modules-meet-at-index",
+      "A module uses another only through its index.ts.",
+      { path: "^src/modules/([^/]+)/" },
+      {
+        path: "^src/modules/[^/]+/",
+        pathNot: ["^src/modules/$1/", "^src/modules/[^/]+/index\\.ts$"],
+      },
+    ),
+    {
+      ...forbid(
+        "no-module-cycles",
+        "To reach upward, a module publishes an event.",
+        { path: "^src/modules/[^/]+$" },
+        { circular: true },
+      ),
+      scope: "folder",
+    },
+  ],
+  options: {
+    doNotFollow: { path: "node_modules" },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: { exportsFields: ["exports"], conditionNames: ["import", "node", "default", "types"] },
+  },
+};

@@ -1,0 +1,18 @@
+import { withBuildLock } from "./lib/build-lock.mjs";
+import { refreshBundles } from "./lib/bundles.mjs";
+import { install } from "./lib/install.mjs";
+import { say } from "./lib/project.mjs";
+
+try {
+  const [major, minor] = process.versions.node.split(".").map(Number);
+  if (major < 20 || (major === 20 && minor < 20)) {
+    throw new Error(`Sallyport needs Node 20.20 or later, and this is ${process.version}.`);
+  }
+  await withBuildLock(async () => {
+    install();
+    await refreshBundles();
+  });
+} catch (error) {
+  say(error.message);
+  process.exit(1);
+}

@@ -1,0 +1,28 @@
+import { Command, InvalidArgumentError } from "commander";
+import { VERSION } from "../core/version.ts";
+
+function parsePort(text: string): number {
+  if (!/^\d{1,5}$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Use a number from 0 to 65535.");
+  return Number(text);
+}
+
+const program = new Command("sallyport")
+  .description("Authorised penetration testing of web apps and APIs")
+  .version(VERSION)
+  .showHelpAfterError("Add --help to see the options.");
+
+// Each command is loaded only when it runs, so that none pays for another's libraries.
+program
+  .command("serve")
+  .description("run the whole service on this machine")
+  .option("--data <folder>", "where the database, files and secrets are kept", ".sallyport")
+  .option("--port <port>", "the API's port; 0 takes any free one", parsePort, 8787)
+  .option("--json", "print one line of JSON when ready, and nothing else", false)
+  .action(async (options) => (await import("./serve.ts")).serve(options));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof Error ? error.message : error);
+  process.exit(1);
+}

@@ -1,0 +1,37 @@
+import { type Stack, startStack } from "../local/stack.ts";
+
+// Everything acknowledged is already on disk, so a stop that hangs can be cut short.
+const STOP_LIMIT_MS = 10_000;
+
+export async function serve(options: { data: string; port: number; json: boolean }): Promise<void> {
+  if (options.data.trim() === "") throw new Error("--data needs the name of a folder.");
+  const toldToStop = new Promise<"stopped">((resolve) => {
+    const stop = () => {
+      setTimeout(() => process.exit(1), STOP_LIMIT_MS).unref();
+      resolve("stopped");
+    };
+    // "disconnect" comes when a parent that holds an IPC channel to this process dies.
+    for (const event of ["SIGINT", "SIGTERM", "SIGHUP", "disconnect"]) process.on(event, stop);
+  });
+
+  const stack = await startStack({ dataDir: options.data, port: options.port, env: process.env });
+  console.log(options.json ? JSON.stringify(stack.ready) : describe(stack));
+  const ending = await Promise.race([toldToStop, stack.crashed]);
+  await stack.stop();
+  if (ending !== "stopped") throw new Error(`The Workers' runtime ended unexpectedly. See ${stack.logFile}.`);
+  process.exit(0);
+}
+
+function describe({ ready, logFile }: Stack): string {
+  return `Sallyport is running. Ctrl-C stops it.
+
+  API       ${ready.base_url}
+  Streams   ${ready.stream_url}
+  Control   ${ready.control_url}
+  Log       ${logFile}
+
+  Email     ${ready.email}
+  Password  ${ready.password}
+  API key   ${ready.api_key}
+`;
+}

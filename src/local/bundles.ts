@@ -1,0 +1,64 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { basename, extname, join } from "node:path";
+import type { WorkerOptions } from "miniflare";
+import { parse } from "smol-toml";
+import { z } from "zod";
+import { projectPath } from "./paths.ts";
+
+const Environment = z.object({
+  name: z.string(),
+  main: z.string(),
+  services: z.array(z.object({ binding: z.string(), service: z.string() })).default([]),
+  durable_objects: z
+    .object({
+      bindings: z.array(z.object({ name: z.string(), class_name: z.string(), script_name: z.string().optional() })),
+    })
+    .default({ bindings: [] }),
+});
+
+const WranglerConfig = z.object({
+  compatibility_date: z.string(),
+  compatibility_flags: z.array(z.string()),
+  env: z.object({ api: Environment, stream: Environment, jobs: Environment, render: Environment }),
+});
+
+export type WorkerRole = keyof z.output<typeof WranglerConfig>["env"];
+export type Bundle = WorkerOptions & { name: string };
+
+// Wrangler's default rules, and the fonts of wrangler.toml.
+const MODULE_TYPES: Record<string, "Data" | "Text" | "CompiledWasm"> = {
+  ".ttf": "Data",
+  ".bin": "Data",
+  ".txt": "Text",
+  ".html": "Text",
+  ".sql": "Text",
+  ".wasm": "CompiledWasm",
+};
+
+/** A built Worker, with the bindings that wrangler.toml declares for it. */
+export function readBundle(role: WorkerRole): Bundle {
+  const config = WranglerConfig.parse(parse(readFileSync(projectPath("wrangler.toml"), "utf8")));
+  const { name, main, services, durable_objects } = config.env[role];
+  const folder = projectPath("dist/workers", role);
+  const entry = join(folder, `${basename(main, ".ts")}.js`);
+  if (!existsSync(entry)) throw new Error(`The ${role} Worker is not built. Run npm run build.`);
+
+  const assets = readdirSync(folder).flatMap((file) => {
+    const type = MODULE_TYPES[extname(file)];
+    return type ? [{ type, path: join(folder, file) }] : [];
+  });
+  return {
+    name,
+    compatibilityDate: config.compatibility_date,
+    compatibilityFlags: config.compatibility_flags,
+    modulesRoot: folder,
+    modules: [{ type: "ESModule", path: entry }, ...assets],
+    serviceBindings: Object.fromEntries(services.map(({ binding, service }) => [binding, service])),
+    durableObjects: Object.fromEntries(
+      durable_objects.bindings.map((object) => [
+        object.name,
+        { className: object.class_name, scriptName: object.script_name, useSQLite: true },
+      ]),
+    ),
+  };
+}

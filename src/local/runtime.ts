@@ -1,0 +1,148 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+import type { ChildProcess } from "node:child_process";
+import { subscribe } from "node:diagnostics_channel";
+import { createServer } from "node:http";
+import type { AddressInfo, Server } from "node:net";
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import { Miniflare, type MiniflareOptions, NoOpLog } from "miniflare";
+import { type Bundle, readBundle } from "./bundles.ts";
+import { listen } from "./http.ts";
+import type { WriteLog } from "./log-file.ts";
+import { startWatchdog } from "./watchdog.ts";
+
+export interface Runtime {
+  origins: { api: string; stream: string; jobs: string };
+  /** Every port that Miniflare and workerd listen on. */
+  ports: number[];
+  /** Starts the real Workers. Alarms that came due while the stack was down fire from here on. */
+  load(settings: Record<string, string>): Promise<void>;
+  runCron(): Promise<void>;
+  /** Resolves if workerd ends without having been told to. */
+  crashed: Promise<void>;
+  close(): Promise<void>;
+}
+
+export const LOOPBACK = "127.0.0.1";
+const PLACEHOLDER = `export default { fetch: () => new Response("Sallyport is starting.", { status: 503 }) };`;
+const SIGNALS = ["SIGINT", "SIGTERM"] as const;
+
+// Miniflare reveals neither its own server nor its workerd process, so Node's diagnostics report them.
+const observer = new AsyncLocalStorage<{ onServer(server: Server): void; onChild(child: ChildProcess): void }>();
+subscribe("tracing:net.server.listen:asyncStart", (event) =>
+  observer.getStore()?.onServer((event as { server: Server }).server),
+);
+subscribe("child_process", (event) => observer.getStore()?.onChild((event as { process: ChildProcess }).process));
+
+/**
+ * Takes the Workers' ports, with placeholders behind them. The Workers' settings name those ports, so the real
+ * bundles can only be loaded afterwards.
+ */
+export async function startRuntime(options: { dir: string; port: number; log: WriteLog }): Promise<Runtime> {
+  const { dir, port, log } = options;
+  await assertPortFree(port);
+  const [api, stream, jobs, render] = [
+    readBundle("api"),
+    readBundle("stream"),
+    readBundle("jobs"),
+    readBundle("render"),
+  ];
+  const configure = (prepare: (bundle: Bundle) => Bundle): MiniflareOptions => ({
+    host: LOOPBACK,
+    port,
+    cf: false,
+    log: new NoOpLog(),
+    durableObjectsPersist: dir,
+    handleRuntimeStdio(stdout: Readable, stderr: Readable) {
+      for (const input of [stdout, stderr]) createInterface({ input }).on("line", log);
+    },
+    workers: [
+      prepare(api),
+      { ...prepare(stream), unsafeDirectSockets: [{ host: LOOPBACK, port: 0 }] },
+      { ...prepare(jobs), unsafeDirectSockets: [{ host: LOOPBACK, port: 0 }] },
+      prepare(render),
+    ],
+  });
+
+  const watchdog = startWatchdog();
+  const servers: Server[] = [];
+  let workerd: ChildProcess | undefined;
+  const observe = <T>(action: () => T): T =>
+    observer.run(
+      {
+        onServer: (server) => servers.push(server),
+        onChild: (child) =>
+          child.once("spawn", () => {
+            workerd = child;
+            watchdog.guard(child);
+          }),
+      },
+      action,
+    );
+
+  const placeholders = configure(({ name }) => ({ name, modules: true, script: PLACEHOLDER }));
+  const miniflare = withoutSignalHandlers(() => observe(() => new Miniflare(placeholders)));
+  let closing = false;
+  async function close(): Promise<void> {
+    closing = true;
+    // After a failed start, dispose cleans up and then repeats the error that the caller already has.
+    await miniflare.dispose().catch(() => undefined);
+    await watchdog.close();
+  }
+
+  try {
+    const origins = {
+      api: (await miniflare.ready).origin,
+      stream: (await miniflare.unsafeGetDirectURL(stream.name)).origin,
+      jobs: (await miniflare.unsafeGetDirectURL(jobs.name)).origin,
+    };
+    let reportCrash = () => {};
+    return {
+      origins,
+      ports: [
+        ...Object.values(origins).map((origin) => Number(new URL(origin).port || 80)),
+        ...servers.map((server) => (server.address() as AddressInfo).port),
+      ],
+      async load(bindings) {
+        await observe(() => miniflare.setOptions(configure((bundle) => ({ ...bundle, bindings }))));
+        workerd?.once("exit", () => closing || reportCrash());
+      },
+      async runCron() {
+        const worker = (await miniflare.getWorker(jobs.name)) as unknown as Schedulable;
+        const { outcome } = await worker.scheduled({ cron: "* * * * *" });
+        if (outcome !== "ok") throw new Error(`The cron ended with the outcome "${outcome}".`);
+      },
+      crashed: new Promise((resolve) => {
+        reportCrash = resolve;
+      }),
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+interface Schedulable {
+  scheduled(options: { cron: string }): Promise<{ outcome: string }>;
+}
+
+/** Miniflare's own handlers exit at once, before the database could be closed. */
+function withoutSignalHandlers<T>(create: () => T): T {
+  const before = new Set(SIGNALS.flatMap((signal) => process.listeners(signal)));
+  const created = create();
+  for (const signal of SIGNALS) {
+    for (const listener of process.listeners(signal)) if (!before.has(listener)) process.off(signal, listener);
+  }
+  return created;
+}
+
+async function assertPortFree(port: number): Promise<void> {
+  try {
+    await (await listen(createServer(), port)).close();
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    const fault = code === "EADDRINUSE" ? "is already in use" : `cannot be opened (${code})`;
+    throw new Error(`Port ${port} ${fault}. Choose another with --port, or --port 0 for any free one.`);
+  }
+}

@@ -1,0 +1,19 @@
+import type { TestProject } from "vitest/node";
+import { prepareStack, type StackFacts } from "./stack-process.ts";
+
+declare module "vitest" {
+  interface ProvidedContext {
+    stack: StackFacts;
+  }
+}
+
+export default async function bootSharedStack(project: TestProject): Promise<() => Promise<void>> {
+  const stack = await prepareStack();
+  try {
+    project.provide("stack", await stack.start());
+  } catch (error) {
+    await stack.discard();
+    throw error;
+  }
+  return stack.discard;
+}

@@ -1,0 +1,24 @@
+import { defineConfig } from "vitest/config";
+
+const filesIn = (...folders: string[]) => folders.map((folder) => `test/${folder}/**/*.test.ts`);
+
+// These limits only catch a hang. They leave room for a stack to boot on a busy machine.
+const limits = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 50 } } };
+
+export default defineConfig({
+  test: {
+    // Vitest would use a single process on two cores, and most tests spend their time waiting for the stack.
+    maxWorkers: 3,
+    projects: [
+      { test: { ...limits, name: "unit", include: filesIn("engine", "local", "unit") } },
+      {
+        test: {
+          ...limits,
+          name: "service",
+          include: filesIn("contract", "modules", "flows"),
+          globalSetup: "test/support/global-setup.ts",
+        },
+      },
+    ],
+  },
+});
