@@ -20,6 +20,12 @@ program
   .option("--json", "print one line of JSON when ready, and nothing else", false)
   .action(async (options) => (await import("./serve.ts")).serve(options));
 
+program
+  .command("demo")
+  .description("test the built-in practice site and save the report")
+  .option("--out <file>", "where the PDF is saved (default: sallyport-demo.pdf)")
+  .action(async (options) => (await import("./demo.ts")).runDemo(options));
+
 try {
   await program.parseAsync();
 } catch (error) {
