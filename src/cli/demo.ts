@@ -13,7 +13,8 @@ import { counted, createTerminal, printable, type Terminal } from "./terminal.ts
 const DEFAULT_OUT = "sallyport-demo.pdf";
 const MAX_RPS = 100;
 const LOG_TAIL_LINES = 10;
-const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+const STOP_LIMIT_MS = 20_000;
 
 interface Demo {
   api: ApiClient;
@@ -40,9 +41,10 @@ export async function runDemo(options: { out?: string }): Promise<void> {
   const interrupt = (name: (typeof STOP_SIGNALS)[number]) => {
     process.exitCode = 128 + osConstants.signals[name];
     interruption.abort();
+    setTimeout(() => process.exit(), STOP_LIMIT_MS).unref();
   };
   for (const name of STOP_SIGNALS) process.on(name, interrupt);
-  // Miniflare may end the process on a signal before the `finally` below has run.
+  // A stop that hangs, or an uncaught error, ends the process before the `finally` below has run.
   process.on("exit", removeData);
 
   try {
