@@ -5,18 +5,17 @@ const STOP_LIMIT_MS = 10_000;
 
 export async function serve(options: { data: string; port: number; json: boolean }): Promise<void> {
   if (options.data.trim() === "") throw new Error("--data needs the name of a folder.");
+  // A parent that holds an IPC channel to this process takes the stack with it when it dies.
+  process.on("disconnect", () => process.kill(process.pid, "SIGTERM"));
+  // Until the stack is up, a signal ends the process at once: every step of a start can be repeated.
+  const stack = await startStack({ dataDir: options.data, port: options.port, env: process.env });
   const toldToStop = new Promise<"stopped">((resolve) => {
-    const stop = () => {
-      setTimeout(() => process.exit(1), STOP_LIMIT_MS).unref();
-      resolve("stopped");
-    };
-    // "disconnect" comes when a parent that holds an IPC channel to this process dies.
-    for (const event of ["SIGINT", "SIGTERM", "SIGHUP", "disconnect"]) process.on(event, stop);
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve("stopped"));
   });
 
-  const stack = await startStack({ dataDir: options.data, port: options.port, env: process.env });
   console.log(options.json ? JSON.stringify(stack.ready) : describe(stack));
   const ending = await Promise.race([toldToStop, stack.crashed]);
+  setTimeout(() => process.exit(1), STOP_LIMIT_MS);
   await stack.stop();
   if (ending !== "stopped") throw new Error(`The Workers' runtime ended unexpectedly. See ${stack.logFile}.`);
   process.exit(0);
