@@ -1,0 +1,1 @@
+export default { fetch: () => new Response(null, { status: 404 }) } satisfies ExportedHandler;

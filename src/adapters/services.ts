@@ -1,0 +1,56 @@
+import type { Services } from "../core/context.ts";
+import { createLog } from "../core/log.ts";
+import { tell } from "../core/outbox/tell.ts";
+import { withOutbox } from "../core/outbox/write.ts";
+import { readSettings } from "../core/settings.ts";
+import { createVault } from "../core/vault.ts";
+import { createEgress } from "./egress/index.ts";
+import { connectPostgres } from "./neon.ts";
+import { createScheduler } from "./qstash.ts";
+import { createLimiter } from "./ratelimit.ts";
+import { createMailer } from "./resend.ts";
+import { createRunControl, type RunNamespace } from "./run-objects.ts";
+import { createFiles } from "./s3.ts";
+
+interface Bindings {
+  RUNS: RunNamespace;
+  RENDER?: { fetch(request: Request): Promise<Response> };
+}
+
+/** Builds the services of one request, job or run step. `logFields` go into each of its log lines. */
+export type Wiring = (lifetime: { waitUntil(work: Promise<unknown>): void }, logFields: object) => Services;
+
+/** Call it as the Worker starts, so that a missing or weak secret fails the deploy and not a request. */
+export function wire(worker: string, env: object): Wiring {
+  const settings = readSettings(env);
+  const bindings = env as Bindings;
+  const postgres = connectPostgres(settings);
+  const vault = createVault(settings.ENCRYPTION_KEYS);
+
+  return (lifetime, logFields) => {
+    const log = createLog(settings.LOG_LEVEL, { worker, ...logFields });
+    const services: Services = {
+      settings,
+      log,
+      vault,
+      db: postgres.db,
+      async transaction(work) {
+        const { result, owed } = await postgres.transaction((db) => withOutbox({ settings, vault, db }, work));
+        if (owed.length > 0) services.defer(tell(services, owed));
+        return result;
+      },
+      files: createFiles(settings),
+      scheduler: createScheduler(settings),
+      mailer: createMailer(settings),
+      limiter: createLimiter(settings),
+      egress: { targets: createEgress(settings, "targets"), webhooks: createEgress(settings, "webhooks") },
+      runs: createRunControl(bindings.RUNS),
+      render(request) {
+        if (!bindings.RENDER) throw new Error(`The ${worker} Worker is not bound to the render Worker`);
+        return bindings.RENDER.fetch(request);
+      },
+      defer: (work) => lifetime.waitUntil(work.catch((error) => log.error("Deferred work failed", { error }))),
+    };
+    return services;
+  };
+}

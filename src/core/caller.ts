@@ -1,0 +1,70 @@
+import type { Feature, Tier } from "../db/schema/owners.ts";
+import { ApiError, found } from "./errors.ts";
+import type { Permission } from "./permissions.ts";
+
+/** An owner for which the caller acts: the user, or one of the user's teams. */
+export interface Account {
+  ownerId: number;
+  kind: "user" | "team";
+  /** What the role and the credential both allow. */
+  permissions: ReadonlySet<Permission>;
+  /** The tier in force, a running trial included. Null for a team with no plan. */
+  tier: Tier | null;
+  privateTargets: boolean;
+  suspended: boolean;
+}
+
+export interface Caller {
+  userId: number;
+  email: string;
+  username: string;
+  emailVerified: boolean;
+  operator: boolean;
+  /** What the credential allows, whatever the role. */
+  permissions: ReadonlySet<Permission>;
+  accounts: Account[];
+}
+
+/** The owners whose records the caller may be told of. With a permission: those where the caller has it. */
+export function ownerIds(caller: Caller, permission?: Permission): number[] {
+  return caller.accounts
+    .filter((account) => !permission || account.permissions.has(permission))
+    .map((account) => account.ownerId);
+}
+
+export function accountOf(caller: Caller, ownerId: number): Account {
+  return found(
+    caller.accounts.find((account) => account.ownerId === ownerId),
+    "The team",
+  );
+}
+
+export function permissionDenied(permission: Permission): ApiError {
+  return new ApiError("permission_denied", `Your role or token does not allow ${permission} here.`, { permission });
+}
+
+/** A suspended owner is read-only, but can still stop a test and pay. */
+function worksWhileSuspended(permission: Permission): boolean {
+  return permission.endsWith(":read") || permission === "pentests:kill" || permission === "billing:write";
+}
+
+export function authorize(caller: Caller, ownerId: number, permission: Permission): Account {
+  const account = accountOf(caller, ownerId);
+  if (!account.permissions.has(permission)) throw permissionDenied(permission);
+  if (account.suspended && !worksWhileSuspended(permission)) {
+    throw new ApiError("account_suspended", "This team is suspended, and read-only until its billing is reactivated.");
+  }
+  return account;
+}
+
+/** For a route that takes an optional `team_id`: that team's account, or else the caller's own. */
+export function authorizeFor(caller: Caller, teamId: number | null | undefined, permission: Permission): Account {
+  // A user's own id is an owner id too, but names no team.
+  return authorize(caller, teamId === caller.userId ? 0 : (teamId ?? caller.userId), permission);
+}
+
+export function requireFeature({ tier }: Account, feature: Feature): void {
+  if (tier?.features.includes(feature)) return;
+  const plan = tier ? `The ${tier.name} tier` : "A team with no plan";
+  throw new ApiError("tier_required", `${plan} does not include ${feature.replaceAll("_", " ")}.`, { feature });
+}

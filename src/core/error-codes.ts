@@ -1,0 +1,36 @@
+/** Every `details.code` that the service answers with, and its HTTP status. Codes are only ever added. */
+export const ERROR_STATUS = {
+  validation_failed: 400,
+  invalid_json: 400,
+  invalid_text: 400,
+  body_too_deep: 400,
+  invalid_state: 400,
+  too_few_agents: 400,
+
+  unauthenticated: 401,
+
+  permission_denied: 403,
+  email_unverified: 403,
+  tier_required: 403,
+  account_suspended: 403,
+  kill_switch_active: 403,
+
+  not_found: 404,
+  method_not_allowed: 405,
+
+  no_active_roe: 409,
+  window_closed: 409,
+  idempotency_in_progress: 409,
+
+  body_too_large: 413,
+
+  idempotency_key_reused: 422,
+  no_model_configured: 422,
+
+  rate_limited: 429,
+
+  internal_error: 500,
+  service_unavailable: 503,
+} as const;
+
+export type ErrorCode = keyof typeof ERROR_STATUS;

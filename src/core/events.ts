@@ -1,0 +1,54 @@
+/** What webhooks can subscribe to. Names are only ever added. */
+export const EVENT_CATALOG = [
+  "vulnerability.created",
+  "vulnerability.validated",
+  "vulnerability.validation_failed",
+  "vulnerability.status_changed",
+  "vulnerability.assigned",
+  "vulnerability.resolved",
+  "vulnerability.reopened",
+  "vulnerability.retested",
+  "vulnerability.retest_sla_breached",
+  "vulnerability.regression_detected",
+  "vulnerability.commented",
+  "vulnerability.sla_breached",
+  "pentest.started",
+  "pentest.phase_completed",
+  "pentest.completed",
+  "pentest.failed",
+  "pentest.cancelled",
+  "pentest.killed",
+  "pentest.report_sent",
+  "control.scope_violation",
+  "control.kill_requested",
+  "control.kill_confirmed",
+  "control.approval_requested",
+  "control.approval_decided",
+  "control.roe_activated",
+  "control.roe_validation_failed",
+  "control.window_warning",
+] as const;
+
+export type EventType = (typeof EVENT_CATALOG)[number];
+
+export interface NewEvent {
+  type: EventType;
+  ownerId: number;
+  pentestId: number | null;
+  /** Keys are in snake case, as subscribers see them. */
+  data: Record<string, unknown>;
+}
+
+export interface PublishedEvent extends NewEvent {
+  id: string;
+  createdAt: Date;
+}
+
+/** A `pentest.*` or `control.*` event. */
+export function pentestEvent(
+  pentest: { id: number; ownerId: number },
+  type: EventType,
+  data: Record<string, unknown> = {},
+): NewEvent {
+  return { type, ownerId: pentest.ownerId, pentestId: pentest.id, data: { pentest_id: pentest.id, ...data } };
+}

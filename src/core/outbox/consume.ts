@@ -1,0 +1,51 @@
+import { and, eq, inArray, lt, sql } from "drizzle-orm";
+import { events, outbox } from "../../db/schema/outbox.ts";
+import type { Services } from "../context.ts";
+import type { PublishedEvent } from "../events.ts";
+import { type Background, defineAtomicJob, type Job, type Listener } from "../jobs.ts";
+import { DAY, fromNow } from "../time.ts";
+import { remind } from "./tell.ts";
+import { dispatchEvents } from "./write.ts";
+
+const EVENT_RETENTION = 30 * DAY;
+
+/** Does one piece of work. A row that is gone was done before. */
+export async function consume(services: Services, job: Job, id: string): Promise<void> {
+  const row = and(eq(outbox.id, id), eq(outbox.job, job.name));
+  if (job.atomic) {
+    return services.transaction(async (tx) => {
+      const [work] = await tx.db.delete(outbox).where(row).returning({ payload: outbox.payload });
+      if (work) await job.run(tx, work.payload);
+    });
+  }
+  const [work] = await services.db.select({ payload: outbox.payload }).from(outbox).where(row);
+  if (!work) return;
+  await job.run(services, work.payload, id);
+  await services.db.delete(outbox).where(row);
+}
+
+/** The outbox's own work: handing events to listeners, reminding the scheduler, and forgetting old events. */
+export function outboxBackground(listeners: Listener[]): Background {
+  const dispatch = defineAtomicJob(dispatchEvents, async (tx, { eventIds }) => {
+    const rows = await tx.db.select().from(events).where(inArray(events.id, eventIds)).orderBy(events.position);
+    for (const listener of listeners) {
+      const heard = (rows as PublishedEvent[]).filter((event) => listener.types.includes(event.type));
+      if (heard.length > 0) await listener.hear(tx, heard);
+    }
+  });
+  const undispatched = sql`select jsonb_array_elements_text(payload->'eventIds') from outbox where job = ${dispatchEvents.name}`;
+  return {
+    jobs: [dispatch],
+    sweeps: [
+      { name: "outbox.remind", run: remind },
+      {
+        name: "events.expire",
+        async run({ db }) {
+          await db
+            .delete(events)
+            .where(and(lt(events.createdAt, fromNow(-EVENT_RETENTION)), sql`${events.id} not in (${undispatched})`));
+        },
+      },
+    ],
+  };
+}

@@ -1,0 +1,19 @@
+interface Bucket {
+  limit: number;
+  windowSeconds: number;
+  /** Refuse the request when Redis cannot count it. Other buckets let it through. */
+  strict?: true;
+}
+
+const TYPICAL = { limit: 60, windowSeconds: 60 };
+
+/** Each is counted per user, or per address on a public route. */
+export const BUCKETS = {
+  pentests: TYPICAL,
+  evidence: TYPICAL,
+  reports: TYPICAL,
+  streams: { limit: 600, windowSeconds: 60 },
+  launch: { ...TYPICAL, strict: true },
+} satisfies Record<string, Bucket>;
+
+export type BucketName = keyof typeof BUCKETS;

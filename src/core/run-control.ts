@@ -1,0 +1,11 @@
+export type StopReason = "kill_requested" | "cancelled" | "no_active_roe";
+
+/** The way to a pentest's Durable Object. Postgres is the record: commit a change first, then call this. */
+export interface RunControl {
+  /** Answers once the object has read the pentest's live run, its RoE and any stop from Postgres, and obeys them. */
+  wake(pentestId: number): Promise<void>;
+  /** Answers once no request of that run can start any more. It needs no database. */
+  stop(pentestId: number, runId: number, reason: StopReason): Promise<void>;
+  /** The run's events after a number, as Server-Sent Events, up to its terminal event. */
+  events(pentestId: number, runId: number, from: { after: number; reconnect: boolean }): Promise<ReadableStream>;
+}

@@ -1,0 +1,85 @@
+import { sql } from "drizzle-orm";
+import { integer, jsonb, pgTable, text, unique, uniqueIndex } from "drizzle-orm/pg-core";
+import { createdAt, identity, moment } from "../columns.ts";
+import { owners } from "./owners.ts";
+import { pentests } from "./pentests.ts";
+
+export const APPROVAL_CLASSES = ["exploit", "form_submission", "cross_identity", "agent_write"] as const;
+export const ROE_STATUSES = ["draft", "active", "superseded", "revoked"] as const;
+
+/** What the gate enforces. */
+export interface RoeRules {
+  allowedDomains: string[];
+  deniedDomains: string[];
+  allowedCidrs: string[];
+  deniedCidrs: string[];
+  deniedPaths: string[];
+  loginDomains: string[];
+  allowedMethods: string[];
+  allowMutations: boolean;
+  forbiddenTechniques: string[];
+  startsAt: string | null;
+  endsAt: string | null;
+  timeWindows: { start: string; end: string; days: number[] }[];
+  timezone: string;
+  maxRps: number;
+  maxConcurrency: number;
+  maxRequests: number;
+  maxCostUsd: number;
+  requiresApprovalFor: (typeof APPROVAL_CLASSES)[number][];
+}
+
+/** Rules of Engagement. A version's terms never change. */
+export const roes = pgTable(
+  "roes",
+  {
+    id: identity(),
+    pentestId: integer()
+      .notNull()
+      .references(() => pentests.id, { onDelete: "cascade" }),
+    version: integer().notNull(),
+    status: text({ enum: ROE_STATUSES }).notNull(),
+    authorizationRef: text().notNull(),
+    escalationContacts: jsonb().$type<{ type: "email"; value: string }[]>().notNull(),
+    rules: jsonb().$type<RoeRules>().notNull(),
+    /** Set at activation: hosts let in as private, which may only ever resolve to the operator's ranges. */
+    privateHosts: text().array().notNull().default([]),
+    /** Set at activation: hosts and `*.` patterns whose control was proved. */
+    provedHosts: text().array().notNull().default([]),
+    createdBy: integer().notNull(),
+    activatedBy: integer(),
+    activatedAt: moment(),
+    revokedAt: moment(),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    unique().on(table.pentestId, table.version),
+    uniqueIndex("roes_one_active").on(table.pentestId).where(sql`status = 'active'`),
+  ],
+);
+
+/** An owner's one lasting token for proofs of control. It is published, so it is no secret. */
+export const domainTokens = pgTable("domain_tokens", {
+  ownerId: integer()
+    .primaryKey()
+    .references(() => owners.id, { onDelete: "cascade" }),
+  token: text().notNull(),
+});
+
+export const domains = pgTable(
+  "domains",
+  {
+    id: identity(),
+    ownerId: integer()
+      .notNull()
+      .references(() => owners.id, { onDelete: "cascade" }),
+    host: text().notNull(),
+    /** A proof by DNS covers subdomains; one by file covers the host alone. */
+    method: text({ enum: ["dns", "file"] }),
+    verifiedAt: moment(),
+    createdAt: createdAt(),
+  },
+  (table) => [unique().on(table.ownerId, table.host)],
+);
+
+export type RoeRow = typeof roes.$inferSelect;

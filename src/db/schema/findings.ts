@@ -1,0 +1,175 @@
+import { sql } from "drizzle-orm";
+import {
+  boolean,
+  doublePrecision,
+  index,
+  integer,
+  jsonb,
+  pgTable,
+  primaryKey,
+  smallint,
+  text,
+  uniqueIndex,
+} from "drizzle-orm/pg-core";
+import { createdAt, identity, moment, updatedAt } from "../columns.ts";
+import { owners } from "./owners.ts";
+import { pentests } from "./pentests.ts";
+
+/** Worst first. */
+export const SEVERITIES = ["critical", "high", "medium", "low", "info"] as const;
+export const FINDING_STATUSES = ["open", "in_progress", "resolved", "false_positive", "accepted_risk"] as const;
+export const PRIORITIES = ["urgent", "high", "normal", "low"] as const;
+export const VALIDATION_STATUSES = [
+  "unvalidated",
+  "validated",
+  "failed",
+  "needs_manual_review",
+  "not_validatable",
+  "legacy",
+] as const;
+const RETEST_STATES = ["none", "pending", "fixed", "still_vulnerable", "inconclusive"] as const;
+
+export type EvidenceExchange = { seq: number; request: string; status: number | null; response: string };
+
+/** What was recorded at discovery. No route edits it, and `evidenceSha256` is the digest of its canonical JSON. */
+export type Evidence = {
+  run_id: number | null;
+  steps: string[];
+  rule: string | null;
+  probe: EvidenceExchange | null;
+  control: EvidenceExchange | null;
+};
+
+export type Discovery = {
+  tool_invocations: { tool: string; target: string }[];
+  reasoning_digest: Record<string, unknown>;
+  discovered_at: string;
+};
+
+/** A finding belongs to its owner. `sightings` lists it under each pentest that saw it. */
+export const findings = pgTable(
+  "findings",
+  {
+    id: identity(),
+    ownerId: integer()
+      .notNull()
+      .references(() => owners.id, { onDelete: "cascade" }),
+    fingerprint: text().notNull(),
+    source: text({ enum: ["engine", "manual", "import"] }).notNull(),
+    operationId: integer(),
+    agentId: integer(),
+    title: text().notNull(),
+    description: text().notNull(),
+    resolution: text(),
+    severity: text({ enum: SEVERITIES }).notNull(),
+    severityOverrideReason: text(),
+    status: text({ enum: FINDING_STATUSES }).notNull().default("open"),
+    priority: text({ enum: PRIORITIES }).notNull().default("normal"),
+    dueDate: moment(),
+    slaBreachedAt: moment(),
+    assignedTo: integer(),
+    assignedBy: integer(),
+    assignedAt: moment(),
+    resolvedBy: integer(),
+    resolvedAt: moment(),
+    resolutionType: text({ enum: ["evidenced", "without_evidence"] }),
+    falsePositiveReason: text(),
+    cvssVersion: text(),
+    cvssVector: text(),
+    cvssBaseScore: doublePrecision(),
+    cvssSeverity: text(),
+    cwe: integer(),
+    cveIds: text().array().notNull().default([]),
+    attackIds: text().array().notNull().default([]),
+    wstgIds: text().array().notNull().default([]),
+    asvsIds: text().array().notNull().default([]),
+    epssScore: doublePrecision(),
+    cisaKev: boolean().notNull().default(false),
+    validationStatus: text({ enum: VALIDATION_STATUSES }).notNull(),
+    validationMethod: text(),
+    validatedAt: moment(),
+    confidenceScore: integer().notNull(),
+    confidenceRationale: text().notNull(),
+    retestState: text({ enum: RETEST_STATES }).notNull().default("none"),
+    affectedEndpoint: text(),
+    affectedParameter: text(),
+    reproductionSteps: text().array().notNull().default([]),
+    requestResponse: jsonb().$type<{ request: string; status: number | null; response?: string }>(),
+    referenceUrls: text().array().notNull().default([]),
+    /** The check whose validator applies, and what that validator needs in order to run again. */
+    checkId: text(),
+    checkSubject: jsonb(),
+    evidence: jsonb().$type<Evidence>(),
+    evidenceSha256: text(),
+    discovery: jsonb().$type<Discovery>().notNull(),
+    regressionOfId: integer(),
+    createdAt: createdAt(),
+    updatedAt: updatedAt(),
+    deletedAt: moment(),
+  },
+  (table) => [
+    uniqueIndex("findings_one_unresolved")
+      .on(table.ownerId, table.fingerprint)
+      .where(sql`status <> 'resolved' and deleted_at is null`),
+    index().on(table.ownerId, table.fingerprint, table.id),
+  ],
+);
+
+export const sightings = pgTable(
+  "sightings",
+  {
+    pentestId: integer()
+      .notNull()
+      .references(() => pentests.id, { onDelete: "cascade" }),
+    findingId: integer()
+      .notNull()
+      .references(() => findings.id, { onDelete: "cascade" }),
+    /** Null when a person or a file reported it. */
+    runId: integer(),
+    assetId: integer(),
+    /** The finding's place in `SEVERITIES`, kept by a trigger so that a pentest's list is read in index order. */
+    severityRank: smallint().notNull().default(0),
+    seenAt: createdAt(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.pentestId, table.findingId] }),
+    index().on(table.findingId),
+    index().on(table.pentestId, table.severityRank, table.findingId),
+  ],
+);
+
+/** Findings that are not deleted, counted by triggers in the transaction that changes them. */
+export const findingCounts = pgTable(
+  "finding_counts",
+  {
+    ownerId: integer().notNull(),
+    /** 0 counts each of the owner's findings once. */
+    pentestId: integer().notNull(),
+    severity: text({ enum: SEVERITIES }).notNull(),
+    status: text({ enum: FINDING_STATUSES }).notNull(),
+    validationStatus: text({ enum: VALIDATION_STATUSES }).notNull(),
+    retestState: text({ enum: RETEST_STATES }).notNull(),
+    isRegression: boolean().notNull(),
+    /** 0 for findings with none. */
+    cwe: integer().notNull(),
+    count: integer().notNull(),
+  },
+  (table) => [
+    primaryKey({
+      name: "finding_counts_key",
+      columns: [
+        table.ownerId,
+        table.pentestId,
+        table.severity,
+        table.status,
+        table.validationStatus,
+        table.retestState,
+        table.isRegression,
+        table.cwe,
+      ],
+    }),
+  ],
+);
+
+export type FindingRow = typeof findings.$inferSelect;
+export type Severity = FindingRow["severity"];

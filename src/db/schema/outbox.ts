@@ -1,0 +1,48 @@
+import { bigint, index, integer, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { createdAt, moment } from "../columns.ts";
+
+/** Work that is owed. A row stays until its consumer has finished. */
+export const outbox = pgTable(
+  "outbox",
+  {
+    id: uuid().primaryKey(),
+    job: text().notNull(),
+    payload: jsonb().notNull(),
+    dueAt: moment().notNull(),
+    /** When the cron next tells the scheduler of this row. */
+    remindAt: moment().notNull(),
+    reminders: integer().notNull().default(0),
+    createdAt: createdAt(),
+  },
+  (table) => [index().on(table.remindAt)],
+);
+
+export const events = pgTable(
+  "events",
+  {
+    /** 32 hex digits: the id in a webhook's envelope. */
+    id: text().primaryKey(),
+    position: bigint({ mode: "number" }).generatedAlwaysAsIdentity(),
+    type: text().notNull(),
+    ownerId: integer().notNull(),
+    pentestId: integer(),
+    data: jsonb().$type<Record<string, unknown>>().notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [index().on(table.createdAt)],
+);
+
+export const idempotencyKeys = pgTable(
+  "idempotency_keys",
+  {
+    /** 0 on a public route. */
+    userId: integer().notNull(),
+    route: text().notNull(),
+    key: text().notNull(),
+    requestDigest: text().notNull(),
+    /** Encrypted, because an answer can hold a secret. Null while the first request is at work. */
+    answer: text(),
+    expiresAt: moment().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.userId, table.route, table.key] }), index().on(table.expiresAt)],
+);

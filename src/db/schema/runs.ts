@@ -1,0 +1,81 @@
+import { sql } from "drizzle-orm";
+import { index, integer, pgTable, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { createdAt, identity, moment } from "../columns.ts";
+import { roes } from "./engagement.ts";
+import { pentests } from "./pentests.ts";
+
+export const RUN_KINDS = ["automatic", "guided", "retest", "validation"] as const;
+export const RUN_STATUSES = ["queued", "running", "paused", "completed", "failed", "cancelled", "killed"] as const;
+export const DECISIONS = ["sent", "blocked", "unknown"] as const;
+
+/** Anything that sends test traffic. Its live state is in the pentest's Durable Object. */
+export const runs = pgTable(
+  "runs",
+  {
+    id: identity(),
+    pentestId: integer()
+      .notNull()
+      .references(() => pentests.id, { onDelete: "cascade" }),
+    ownerId: integer().notNull(),
+    kind: text({ enum: RUN_KINDS }).notNull(),
+    /** The one phase of a guided run. */
+    phaseId: integer(),
+    /** The version in force; it follows a change made while the run is live. */
+    roeId: integer()
+      .notNull()
+      .references(() => roes.id, { onDelete: "cascade" }),
+    status: text({ enum: RUN_STATUSES }).notNull().default("queued"),
+    /** Why the run stopped short, or is asked to. */
+    stopReason: text(),
+    startedBy: integer().notNull(),
+    prompt: text().notNull(),
+    /** The run holds one of its owner's slots until then. The object renews it as it works. */
+    leaseEndsAt: moment(),
+    /** The number of the last record taken from the object's outbox. */
+    drained: integer().notNull().default(0),
+    requestsSent: integer().notNull().default(0),
+    requestsBlocked: integer().notNull().default(0),
+    requestsUnknown: integer().notNull().default(0),
+    /** Tasks that ended in an error or were left undone, so that what they cover was not tested. */
+    tasksUnfinished: integer().notNull().default(0),
+    peakRps: integer(),
+    lastRequestAt: moment(),
+    /** The ledger as JSON lines in storage, once the run has ended. */
+    ledgerKey: text(),
+    ledgerSha256: text(),
+    createdAt: createdAt(),
+    startedAt: moment(),
+    finishedAt: moment(),
+  },
+  (table) => [
+    index().on(table.pentestId, table.id),
+    uniqueIndex("runs_one_live").on(table.pentestId).where(sql`finished_at is null`),
+    index("runs_live_by_owner").on(table.ownerId).where(sql`finished_at is null`),
+  ],
+);
+
+/** The ledger: every request that the gate decided. */
+export const traffic = pgTable(
+  "traffic",
+  {
+    pentestId: integer().notNull(),
+    runId: integer()
+      .notNull()
+      .references(() => runs.id, { onDelete: "cascade" }),
+    seq: integer().notNull(),
+    at: moment().notNull(),
+    method: text().notNull(),
+    url: text().notNull(),
+    host: text().notNull(),
+    address: text(),
+    technique: text().notNull(),
+    decision: text({ enum: DECISIONS }).notNull(),
+    reason: text(),
+    status: integer(),
+    durationMs: integer(),
+  },
+  (table) => [primaryKey({ columns: [table.pentestId, table.runId, table.seq] }), index().on(table.runId, table.host)],
+);
+
+export type RunRow = typeof runs.$inferSelect;
+export type TrafficRow = typeof traffic.$inferSelect;

@@ -1,0 +1,70 @@
+import type { MiddlewareHandler } from "hono";
+import { accountOf, authorize, type Caller, permissionDenied, requireFeature } from "../core/caller.ts";
+import type { Context, PublicContext } from "../core/context.ts";
+import { ApiError } from "../core/errors.ts";
+import type { Owned, Route } from "../core/route.ts";
+import { addressOf, throttle } from "../core/throttle.ts";
+import type { Authenticate, Env, Exchange } from "./env.ts";
+
+function checkCredential({ access }: Route, caller: Caller): void {
+  if (access === "public") return;
+  if (access !== "operator") {
+    if (!caller.permissions.has(access)) throw permissionDenied(access);
+  } else if (!caller.operator) {
+    throw new ApiError("permission_denied", "Only the operator may do this, with a login or an unscoped token.");
+  }
+}
+
+function checkOwner({ access, feature }: Route, caller: Caller, target: Owned | undefined): void {
+  if (access === "public" || access === "operator") return;
+  if (target) authorize(caller, target.ownerId, access);
+  if (feature) requireFeature(accountOf(caller, target?.ownerId ?? caller.userId), feature);
+}
+
+export function contextOf(c: Exchange, route: Route, authenticate: Authenticate): PublicContext | Context {
+  const { services, caller } = c.var;
+  const request = c.req.raw;
+  if (!caller) return { ...services, request };
+  const ctx: Context = {
+    ...services,
+    request,
+    caller,
+    async recheck() {
+      const now = await authenticate(services, request.headers);
+      const fresh: Context = { ...ctx, caller: now };
+      checkCredential(route, now);
+      checkOwner(route, now, await route.target?.(fresh, c.var.params));
+    },
+  };
+  return ctx;
+}
+
+export function identify(route: Route, authenticate: Authenticate): MiddlewareHandler<Env> {
+  return async (c, next) => {
+    c.set("routeId", route.id);
+    if (route.access !== "public") {
+      const caller = await authenticate(c.var.services, c.req.raw.headers);
+      c.set("caller", caller);
+      checkCredential(route, caller);
+    }
+    await next();
+  };
+}
+
+/** The rate limit and the target share one round trip in time. */
+export function admit(route: Route, authenticate: Authenticate): MiddlewareHandler<Env> {
+  return async (c, next) => {
+    const { services, caller, params } = c.var;
+    const subject = caller ? `user-${caller.userId}` : addressOf(c.req.raw);
+    const [counted, loaded] = await Promise.allSettled([
+      route.rateLimit === "none" ? {} : throttle(services, route.rateLimit, subject),
+      route.target?.(contextOf(c, route, authenticate), params),
+    ]);
+    if (counted.status === "rejected") throw counted.reason;
+    Object.assign(c.var.answerHeaders, counted.value);
+    if (loaded.status === "rejected") throw loaded.reason;
+    if (caller) checkOwner(route, caller, loaded.value);
+    c.set("target", loaded.value);
+    await next();
+  };
+}

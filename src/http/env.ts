@@ -1,0 +1,22 @@
+import type { Context as HonoContext } from "hono";
+import type { Caller } from "../core/caller.ts";
+import type { Services } from "../core/context.ts";
+import type { Owned } from "../core/route.ts";
+
+export interface Env {
+  Variables: {
+    services: Services;
+    requestId: string;
+    routeId?: string;
+    caller?: Caller;
+    params?: unknown;
+    target?: Owned;
+    /** Added to the answer, be it a success or a refusal. */
+    answerHeaders: Record<string, string>;
+  };
+}
+
+export type Exchange = HonoContext<Env>;
+
+/** Finds who a request's credential belongs to, in one round trip, or throws 401. */
+export type Authenticate = (services: Services, headers: Headers) => Promise<Caller>;

@@ -1,0 +1,33 @@
+import { DrizzleQueryError } from "drizzle-orm";
+import { ApiError } from "../core/errors.ts";
+import { ServiceDown } from "../core/ports.ts";
+import { postgresFault } from "../db/database.ts";
+import type { Exchange } from "./env.ts";
+
+/** Postgres error classes that mean "not now": connection, resources, shutdown. */
+const UNAVAILABLE = /^(08|53|57)/;
+
+/** The service whose outage caused an error, if that is what it was. */
+function outageBehind(error: unknown): string | null {
+  if (error instanceof ServiceDown) return error.service;
+  const fault = postgresFault(error);
+  if (fault) return UNAVAILABLE.test(fault.code) ? "database" : null;
+  return error instanceof DrizzleQueryError ? "database" : null;
+}
+
+function toApiError(error: unknown, c: Exchange): ApiError {
+  if (error instanceof ApiError) return error;
+  c.var.services.log.error("The request failed", { error });
+  const service = outageBehind(error);
+  const details = { request_id: c.var.requestId };
+  if (!service) return new ApiError("internal_error", "Something went wrong on our side.", details);
+  const message = `A service that this request needs (${service}) is not answering. Try again shortly.`;
+  return new ApiError("service_unavailable", message, { ...details, service }, { "Retry-After": "5" });
+}
+
+/** `repeatCode` is for the streaming backend, whose refusals have the code at the top as well. */
+export function answerFailure(thrown: unknown, c: Exchange, repeatCode: boolean): Response {
+  const { code, status, message, details, headers } = toApiError(thrown, c);
+  const error = { message, code: status, details: { code, ...details } };
+  return c.json({ success: false, ...(repeatCode && { code }), error }, status, headers);
+}

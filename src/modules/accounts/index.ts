@@ -1,0 +1,2 @@
+export { ensureOperator } from "./actions/ensure-operator.ts";
+export { authenticate } from "./authenticate.ts";

@@ -1,0 +1,2 @@
+export { createOwner } from "./actions/create.ts";
+export { tierInForce } from "./queries.ts";

@@ -1,0 +1,6 @@
+import type { RouteGroup } from "../core/route.ts";
+
+/** The streaming backend. The api Worker reads this list too, for OpenAPI, so handlers load heavy libraries lazily. */
+export const STREAM_GROUPS: RouteGroup[] = [
+  // One line for each group.
+];
