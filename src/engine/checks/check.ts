@@ -1,0 +1,79 @@
+import type { z } from "zod";
+import { type Answer, departure, type Landmark } from "../probe/answer.ts";
+import type { Endpoint, Input } from "../probe/endpoint.ts";
+import { excerpt } from "../probe/excerpt.ts";
+import type { Prober } from "../probe/prober.ts";
+import type { Observation, ToolId, Verdict } from "../work.ts";
+import type { CheckId } from "./catalog.ts";
+
+/** Something that a run has found, and that a check may want to look at. */
+export type Surface =
+  /** A folder at which an asset or its origin starts. */
+  | { kind: "root"; url: string }
+  | { kind: "answer"; endpoint: Endpoint; answer: Answer }
+  /** `key` is the same for one input on all pages of one shape. */
+  | { kind: "input"; key: string; input: Input };
+
+/** Becomes a task. A run follows one lead for each check and key. */
+interface Lead<Data> {
+  key: string;
+  target: string;
+  data: Data;
+}
+
+export type Candidate<Subject> = Omit<Observation, "checkId" | "subject" | "verdict"> & { subject: Subject };
+
+export type Judgement = Omit<Verdict, "rule">;
+
+/** `Data` and `Subject` are stored as JSON, and a subject outlives its run: keep old ones readable. */
+export interface Check<Data = unknown, Subject = unknown> {
+  id: CheckId;
+  tool: ToolId;
+  /** What the validator takes as proof, in one sentence. */
+  rule: string;
+  data: z.ZodType<Data>;
+  subject: z.ZodType<Subject>;
+  /** Sends nothing. */
+  leads(surface: Surface): Lead<Data>[];
+  detect(data: Data, prober: Prober): Promise<Candidate<Subject> | null>;
+  /** Lets the prober's `Unanswered` pass, which makes the verdict inconclusive. */
+  validate(subject: Subject, prober: Prober): Promise<Judgement>;
+}
+
+export function everyInput(surface: Surface): Lead<Input>[] {
+  if (surface.kind !== "input") return [];
+  const { key, input } = surface;
+  return [{ key, target: `${input.endpoint.method} ${input.endpoint.url} (${input.name})`, data: input }];
+}
+
+/** The parts of a candidate that follow from its input. `steps` come after the one that finds the input. */
+export function atInput(
+  flaw: string,
+  { endpoint, name, place }: Input,
+  steps: string[],
+): Omit<Candidate<never>, "subject" | "description"> {
+  const { method, url, formPage } = endpoint;
+  const noun = place === "query" ? "parameter" : "field";
+  const start = formPage
+    ? `Open ${formPage} and find the form that is sent by ${method} to ${url}.`
+    : `Take a ${method} request to ${url} with the query parameter "${name}".`;
+  return {
+    title: `${flaw} in the "${name}" ${noun} of ${new URL(url).pathname}`,
+    url,
+    method,
+    parameter: name,
+    discriminator: null,
+    steps: [start, ...steps],
+  };
+}
+
+/** The verdict when a probe showed nothing: absent only if the control reached the feature. */
+export function notShown(rationale: string, probe: Answer, control: Answer, landmark: Landmark): Judgement {
+  const reason = departure(control.response, landmark);
+  return {
+    outcome: reason ? "inconclusive" : "absent",
+    rationale: reason ? `The feature was not reached: ${reason}.` : rationale,
+    probe: excerpt(probe),
+    control: excerpt(control),
+  };
+}

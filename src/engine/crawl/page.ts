@@ -1,0 +1,146 @@
+import { DomUtils, parseDocument } from "htmlparser2";
+import { sampleValue } from "./samples.ts";
+import { resolveUrl } from "./urls.ts";
+
+type Element = ReturnType<typeof DomUtils.findAll>[number];
+
+export interface Link {
+  url: string;
+  label: string;
+}
+
+export interface Control {
+  name: string;
+  type: string;
+  value: string;
+}
+
+/** A form as one of its buttons would submit it, with its empty fields filled in. */
+export interface Form {
+  method: "GET" | "POST";
+  action: string;
+  multipart: boolean;
+  /** The text of the button. */
+  label: string;
+  controls: Control[];
+}
+
+const LINK_ATTRIBUTES = new Map([
+  ["a", "href"],
+  ["area", "href"],
+  ["link", "href"],
+  ["iframe", "src"],
+  ["frame", "src"],
+  ["img", "src"],
+  ["script", "src"],
+]);
+const MAX_BUTTONS = 4;
+const MAX_CONTROLS = 100;
+
+/** The address in a `Refresh` header or its meta element. */
+export function refreshTarget(content: string): string | undefined {
+  return /^\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)/i.exec(content)?.[1];
+}
+
+export function readPage(html: string, pageUrl: string): { links: Link[]; forms: Form[]; refresh: string | null } {
+  const elements = DomUtils.findAll(() => true, parseDocument(html).children);
+  const baseHref = elements.find(({ name, attribs }) => name === "base" && attribs.href)?.attribs.href;
+  const base = resolveUrl(baseHref ?? "", pageUrl)?.href ?? pageUrl;
+
+  const links: Link[] = [];
+  let refresh: string | null = null;
+  for (const element of elements) {
+    const { name, attribs } = element;
+    const refreshes = name === "meta" && attribs["http-equiv"]?.toLowerCase() === "refresh";
+    const reference = refreshes ? refreshTarget(attribs.content ?? "") : attribs[LINK_ATTRIBUTES.get(name) ?? ""];
+    const url = reference === undefined ? null : resolveUrl(reference, base);
+    // Rails and Turbo mark the links that a script turns into writes.
+    const method = attribs["data-method"] ?? attribs["data-turbo-method"] ?? "get";
+    if (!url || method.toLowerCase() !== "get") continue;
+    if (refreshes) refresh ??= url.href;
+    links.push({ url: url.href, label: labelOf(element) });
+  }
+
+  const fields = elements.filter(({ name }) => ["input", "select", "textarea", "button"].includes(name));
+  const owners = new Map<Element, Element[]>(elements.filter(({ name }) => name === "form").map((form) => [form, []]));
+  for (const field of fields) {
+    const owner = ownerOf(field, [...owners.keys()]);
+    if (owner && !("disabled" in field.attribs)) owners.get(owner)?.push(field);
+  }
+  return { links, refresh, forms: [...owners].flatMap(([form, owned]) => readForm(form, owned, base, pageUrl)) };
+}
+
+function ownerOf(field: Element, forms: Element[]): Element | undefined {
+  if (field.attribs.form) return forms.find((form) => form.attribs.id === field.attribs.form);
+  for (let node = field.parent; node; node = node.parent) {
+    if ("name" in node && node.name === "form") return node;
+  }
+  return undefined;
+}
+
+function labelOf(element: Element): string {
+  const { value, title, alt, "aria-label": aria } = element.attribs;
+  return (DomUtils.textContent(element).trim() || aria || value || title || alt || "").slice(0, 200);
+}
+
+function typeOf({ name, attribs }: Element): string {
+  if (name === "select" || name === "textarea") return name;
+  const type = attribs.type?.toLowerCase() ?? (name === "button" ? "submit" : "text");
+  return type === "image" ? "submit" : type;
+}
+
+function readForm(form: Element, fields: Element[], base: string, pageUrl: string): Form[] {
+  const controls = new Map<string, Control>();
+  for (const field of fields.slice(0, MAX_CONTROLS)) {
+    const { name } = field.attribs;
+    const type = typeOf(field);
+    if (!name || ["submit", "button", "reset"].includes(type)) continue;
+    if (!controls.has(name) || "checked" in field.attribs) controls.set(name, { name, type, value: fill(field, type) });
+  }
+
+  const buttons = fields.filter((field) => typeOf(field) === "submit");
+  // The server cannot tell a later button from the first unless it has a name or an action of its own.
+  const distinct = buttons.filter(({ attribs }, index) => index === 0 || attribs.name || attribs.formaction);
+  return (distinct.length > 0 ? distinct.slice(0, MAX_BUTTONS) : [undefined]).flatMap((button) => {
+    const own = button?.attribs ?? {};
+    const reference = own.formaction || form.attribs.action;
+    const action = reference ? resolveUrl(reference, base) : resolveUrl(pageUrl);
+    const method = (own.formmethod ?? form.attribs.method ?? "GET").toUpperCase();
+    if (!action || (method !== "GET" && method !== "POST" && method !== "")) return [];
+    const pressed = own.name ? [{ name: own.name, type: "submit", value: own.value ?? "" }] : [];
+    return {
+      method: method === "POST" ? "POST" : "GET",
+      action: action.href,
+      multipart: (own.formenctype ?? form.attribs.enctype)?.toLowerCase() === "multipart/form-data",
+      label: button ? labelOf(button) : "",
+      controls: [...controls.values(), ...pressed],
+    } satisfies Form;
+  });
+}
+
+function fill(field: Element, type: string): string {
+  const { name = "", value, min } = field.attribs;
+  switch (type) {
+    case "hidden":
+      return value ?? "";
+    case "file":
+      return "";
+    case "checkbox":
+    case "radio":
+      return value ?? "on";
+    case "textarea":
+      return DomUtils.textContent(field).trim() || "sallyport";
+    case "select": {
+      const options = DomUtils.getElementsByTagName("option", field)
+        .filter(({ attribs }) => !("disabled" in attribs))
+        .map((option) => ({
+          selected: "selected" in option.attribs,
+          value: option.attribs.value ?? DomUtils.textContent(option).trim(),
+        }))
+        .filter((option) => option.value !== "");
+      return (options.find((option) => option.selected) ?? options[0])?.value ?? "";
+    }
+    default:
+      return value || min || sampleValue(name, type);
+  }
+}

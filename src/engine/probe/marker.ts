@@ -1,0 +1,10 @@
+/** A whole number from `min` up to, but without, `max`. */
+export function randomInt(min: number, max: number): number {
+  const [random = 0] = crypto.getRandomValues(new Uint32Array(1));
+  return min + (random % (max - min));
+}
+
+/** Valid as a word, a host label and a JavaScript name. The prefix lets an owner find what a run left behind. */
+export function freshMarker(): string {
+  return `sp0${Array.from({ length: 9 }, () => randomInt(0, 36).toString(36)).join("")}`;
+}

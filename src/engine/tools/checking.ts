@@ -1,0 +1,88 @@
+import { z } from "zod";
+import { ALL_CHECKS } from "../checks/all.ts";
+import { findCheck } from "../checks/catalog.ts";
+import type { Check, Surface } from "../checks/check.ts";
+import { excerpt, storable } from "../probe/excerpt.ts";
+import { Prober, Unanswered } from "../probe/prober.ts";
+import type { Task, TaskResult, Verdict, Workbench } from "../work.ts";
+
+const CheckTask = z.object({ checkId: z.string(), data: z.unknown() });
+
+/** The tasks that the checks want for something that a run has found. */
+export function checkTasks(surface: Surface): Task[] {
+  return ALL_CHECKS.flatMap((check) =>
+    check.leads(surface).map(({ key, target, data }) => ({
+      key: `${check.id}:${key}`,
+      tool: check.tool,
+      target: storable(target, 500),
+      input: { checkId: check.id, data },
+    })),
+  );
+}
+
+function equip(checkId: string, bench: Workbench): { check: Check; prober: Prober } | null {
+  const check = ALL_CHECKS.find(({ id }) => id === checkId);
+  const info = findCheck(checkId);
+  if (!check || !info) return null;
+  const prober = new Prober(
+    bench,
+    { technique: info.id, references: [...info.wstg, ...info.attack], classes: info.active ? ["exploit"] : [] },
+    info.requestBudget,
+  );
+  return { check, prober };
+}
+
+async function judge(check: Check, subject: unknown, prober: Prober): Promise<Verdict> {
+  try {
+    const judgement = await check.validate(subject, prober);
+    return { ...judgement, rule: check.rule, rationale: storable(judgement.rationale, 1000) };
+  } catch (error) {
+    if (!(error instanceof Unanswered)) throw error;
+    return {
+      outcome: "inconclusive",
+      rule: check.rule,
+      rationale: storable(`Nothing could be decided: ${error.message}.`, 1000),
+      probe: error.exchange && excerpt(error.exchange),
+      control: null,
+    };
+  }
+}
+
+/** Runs a check's validator on the `subject` of an earlier observation. */
+export async function validate(checkId: string, subject: unknown, bench: Workbench): Promise<Verdict> {
+  const undecided = (rule: string, rationale: string): Verdict => ({
+    outcome: "inconclusive",
+    rule,
+    rationale,
+    probe: null,
+    control: null,
+  });
+  const equipped = equip(checkId, bench);
+  if (!equipped) return undecided("Only a known check can decide.", `There is no check "${checkId}".`);
+  const { check, prober } = equipped;
+  const parsed = check.subject.safeParse(subject);
+  if (!parsed.success) return undecided(check.rule, `The stored subject does not fit the check "${checkId}".`);
+  return judge(check, parsed.data, prober);
+}
+
+/** Follows one lead. A candidate that its validator refutes is dropped. */
+export async function runCheck(task: Task, bench: Workbench): Promise<TaskResult> {
+  const { checkId, data } = CheckTask.parse(task.input);
+  const equipped = equip(checkId, bench);
+  if (!equipped) throw new Error(`There is no check "${checkId}"`);
+  const { check, prober } = equipped;
+
+  const candidate = await check.detect(check.data.parse(data), prober);
+  if (!candidate && prober.missed) throw new Unanswered(prober.missed, null);
+  const verdict = candidate && (await judge(check, candidate.subject, prober));
+  if (!candidate || !verdict || verdict.outcome === "absent") return { tasks: [], notes: [], observations: [] };
+  const observation = {
+    ...candidate,
+    checkId,
+    title: storable(candidate.title, 250),
+    description: storable(candidate.description, 2000),
+    steps: candidate.steps.map((step) => storable(step, 1000)),
+    verdict,
+  };
+  return { tasks: [], notes: [], observations: [observation] };
+}

@@ -1,0 +1,40 @@
+import { resolveUrl } from "../crawl/urls.ts";
+import { Unanswered } from "../probe/prober.ts";
+import type { Task, TaskResult, ToolId, Workbench } from "../work.ts";
+import { runCheck } from "./checking.ts";
+import { crawl } from "./crawl.ts";
+import { crawlTask } from "./discovery.ts";
+import { mapInputs } from "./map-inputs.ts";
+import { readSiteFile, rootTasks } from "./site-files.ts";
+
+const TOOLS: Record<ToolId, (task: Task, bench: Workbench) => Promise<TaskResult>> = {
+  crawl,
+  read_site_files: readSiteFile,
+  review_headers: runCheck,
+  find_exposures: runCheck,
+  review_sessions: runCheck,
+  map_inputs: mapInputs,
+  test_injection: runCheck,
+  test_client_side: runCheck,
+  test_access: runCheck,
+};
+
+export function firstTasks(assetUrls: string[]): Task[] {
+  const tasks = assetUrls.flatMap((asset) => {
+    const url = resolveUrl(asset);
+    if (!url) throw new Error(`The asset "${asset}" is not an http or https URL`);
+    return [crawlTask(url), ...rootTasks(new URL(".", url))];
+  });
+  return [...new Map(tasks.map((task) => [task.key, task])).values()];
+}
+
+/** A task that the target or the gate left unanswered ends with an `untested:` note. `Halt` passes through. */
+export async function runTask(task: Task, bench: Workbench): Promise<TaskResult> {
+  try {
+    return await TOOLS[task.tool](task, bench);
+  } catch (error) {
+    if (!(error instanceof Unanswered)) throw error;
+    const note = { key: `untested:${task.key}`, value: { target: task.target, reason: error.message } };
+    return { tasks: [], notes: [note], observations: [] };
+  }
+}
