@@ -4,10 +4,18 @@ export interface Endpoint {
   port?: number;
 }
 
+export function parseUrl(text: string, base?: string): URL | undefined {
+  try {
+    return new URL(text, base);
+  } catch {
+    return undefined;
+  }
+}
+
 /** An http or https URL without user-info; undefined for anything else. */
 export function parseHttpUrl(text: string): URL | undefined {
-  if (!URL.canParse(text)) return undefined;
-  const url = new URL(text);
+  const url = parseUrl(text);
+  if (!url) return undefined;
   const plain = /^https?:$/.test(url.protocol) && url.username === "" && url.password === "";
   return plain && hostOf(url) !== "" && url.port !== "0" ? url : undefined;
 }

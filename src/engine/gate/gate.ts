@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { AddressPolicy, Egress, EgressResult, HeaderList } from "../../core/egress.ts";
-import { hostOf, parseHttpUrl, requestTarget } from "../../core/urls.ts";
+import { hostOf, parseHttpUrl, parseUrl, requestTarget } from "../../core/urls.ts";
 import {
   type ApprovalClass,
   type Exchange,
@@ -227,8 +227,8 @@ class RunGate implements Gate {
   }
 
   private reportViolation({ request, purpose, from }: Hop, reason: string): void {
-    const host = URL.canParse(request.url) ? hostOf(new URL(request.url)) : "";
-    if (host !== "" && (from || isAgents(purpose))) this.options.control.violation(host, reason);
+    const url = parseUrl(request.url);
+    if (url?.hostname && (from || isAgents(purpose))) this.options.control.violation(hostOf(url), reason);
   }
 }
 

@@ -1,3 +1,4 @@
+import { parseUrl } from "../../core/urls.ts";
 import type { TargetRequest } from "../traffic.ts";
 
 const METHOD_HEADER = /^x-(http-)?method(-override)?$/i;
@@ -5,7 +6,7 @@ const STRINGS_AND_COMMENTS = /"""[\s\S]*?"""|"(?:[^"\\\n]|\\.)*"|#.*/g;
 const MUTATION = /(?:^|\})[\s,]*mutation\b[\s,]*(?:\w+[\s,]*)?[({@]/;
 
 function parameter({ url, body }: TargetRequest, name: string): string[] {
-  return [...new URL(url).searchParams.getAll(name), ...new URLSearchParams(body).getAll(name)];
+  return [...(parseUrl(url)?.searchParams.getAll(name) ?? []), ...new URLSearchParams(body).getAll(name)];
 }
 
 function jsonField(body: string | undefined, name: string): string[] {

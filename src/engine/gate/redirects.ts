@@ -1,3 +1,4 @@
+import { parseUrl } from "../../core/urls.ts";
 import type { TargetRequest, TargetResponse } from "../traffic.ts";
 
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -7,9 +8,9 @@ const HARMLESS_HEADER = /^(accept|accept-language|accept-encoding)$/i;
 /** The request that a browser would make next, or undefined when the answer leads to no web address. */
 export function redirectFrom(request: TargetRequest, response: TargetResponse): TargetRequest | undefined {
   const location = response.headers.find(([name]) => name === "location")?.[1];
-  if (!REDIRECTS.includes(response.status) || !location || !URL.canParse(location, request.url)) return undefined;
-  const url = new URL(escapeBytes(location), request.url);
-  if (!/^https?:$/.test(url.protocol)) return undefined;
+  if (!REDIRECTS.includes(response.status) || !location) return undefined;
+  const url = parseUrl(escapeBytes(location), request.url);
+  if (!url || !/^https?:$/.test(url.protocol)) return undefined;
   url.hash = "";
 
   const becomesGet =
@@ -27,6 +28,5 @@ export function sameOrigin(one: string, other: string): boolean {
 
 /** Header bytes arrive as Latin-1. Those of a path go back as they came, whatever their charset. */
 function escapeBytes(location: string): string {
-  const escaped = location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
-  return URL.canParse(escaped, "http://base.invalid") ? escaped : location;
+  return location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
 }

@@ -36,7 +36,7 @@ export class Terms {
 
   /** The addresses that an in-scope request may go to, or the reason why it is out of scope. */
   admit(request: TargetRequest, purpose: Purpose): AddressPolicy | string {
-    for (const method of [request.method, ...(URL.canParse(request.url) ? overridingMethods(request) : [])]) {
+    for (const method of [request.method, ...overridingMethods(request)]) {
       const verdict = this.scope.judge(request.url, method, purpose.technique === LOGIN_TECHNIQUE);
       if (!verdict.allowed) return verdict.reason;
     }
