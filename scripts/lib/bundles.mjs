@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { ROOT, readJson, say } from "./project.mjs";
 
@@ -21,7 +22,7 @@ async function bundleWorker(name) {
   const draft = `${folder}.new`;
   const metafile = join(draft, "meta.json");
   rmSync(draft, { recursive: true, force: true });
-  const wrangler = join(ROOT, "node_modules/wrangler/bin/wrangler.js");
+  const wrangler = fileURLToPath(new URL("bin/wrangler.js", import.meta.resolve("wrangler/package.json")));
   const args = [wrangler, "deploy", "--dry-run", "--env", name, "--outdir", draft, "--metafile", metafile];
   await promisify(execFile)(process.execPath, args, { cwd: ROOT, env: { ...process.env, ...WRANGLER_ENV } });
   const { inputs } = readJson(metafile);

@@ -117,7 +117,7 @@ async function boot({ port, env, ...options }: StackOptions, defer: Defer): Prom
   defer(runtime.close);
   await runtime.load(settings);
   services.queue?.deliverTo(addresses.JOBS_URL);
-  const sweep = () => runtime.runCron().catch((error: Error) => log(error.message));
+  const sweep = () => runtime.runCron().catch((error: Error) => log(`The cron did not finish: ${error.message}`));
   const cron = setInterval(sweep, CRON_INTERVAL_MS);
   defer(() => clearInterval(cron));
   void sweep();
