@@ -9,7 +9,7 @@ import type { Gateway } from "./postgres/gateway.ts";
 export async function prepareDatabase(gateway: Gateway, operator: Parameters<typeof ensureOperator>[1]): Promise<void> {
   const client = await connectThrough(gateway);
   try {
-    const db = drizzle(client);
+    const db = drizzle(client, { casing: "snake_case" });
     await migrate(db, { migrationsFolder: projectPath("drizzle") });
     await ensureOperator(db, operator);
   } catch (error) {
