@@ -1,6 +1,6 @@
 import type { Check } from "./check.ts";
 import { cookieFlagChecks } from "./cookie-flags.ts";
-import { exposedFile } from "./exposed-file.ts";
+import { exposedFileChecks } from "./exposed-file.ts";
 import { openRedirect } from "./open-redirect.ts";
 import { pathTraversal } from "./path-traversal.ts";
 import { reflectedXss } from "./reflected-xss.ts";
@@ -10,7 +10,7 @@ import { sqlInjection } from "./sql-injection.ts";
 export const ALL_CHECKS: Check[] = [
   sqlInjection,
   pathTraversal,
-  exposedFile,
+  ...exposedFileChecks,
   reflectedXss,
   openRedirect,
   ...securityHeaderChecks,

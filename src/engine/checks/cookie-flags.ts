@@ -69,8 +69,8 @@ function flagCheck({ id, flag, risk, isMet }: FlagRule): Check<Setter, Setter> {
         description: `${origin} sets the cookie "${name}", which by its name holds a session, without the ${flag} attribute. ${risk}`,
         url: `${origin}/`,
         method: "GET",
-        parameter: null,
-        discriminator: name,
+        parameter: name,
+        discriminator: null,
         steps: [
           `With no cookies, send ${endpoint.method} ${urlOf(endpoint)}.`,
           `See that the Set-Cookie header for "${name}" has no ${flag} attribute.`,

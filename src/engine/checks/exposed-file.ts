@@ -4,10 +4,13 @@ import { type Answer, isSuccess, Landmark, landmarkOf } from "../probe/answer.ts
 import { HttpUrl } from "../probe/endpoint.ts";
 import { excerpt, MASK } from "../probe/excerpt.ts";
 import { freshMarker } from "../probe/marker.ts";
+import type { CheckId } from "./catalog.ts";
 import { type Check, notShown } from "./check.ts";
 
 const Kind = z.enum(["git", "svn", "env", "dump", "php", "passwords", "key", "cloud", "web-config", "archive"]);
 type Kind = z.infer<typeof Kind>;
+
+const REPOSITORIES: Kind[] = ["git", "svn"];
 
 interface FileKind {
   noun: string;
@@ -105,15 +108,15 @@ function safePart({ response }: Answer, kind: Kind, signature: string): string {
   return names.map((name) => `${name}=${MASK}`).join("\n");
 }
 
-export const exposedFile: Check<z.infer<typeof Data>, z.infer<typeof Subject>> = {
-  id: "exposed-file",
+const exposureCheck = (id: CheckId, kinds: Kind[]): Check<z.infer<typeof Data>, z.infer<typeof Subject>> => ({
+  id,
   tool: "find_exposures",
   rule: "The URL returns content with the signature of that kind of file, and a made-up name beside it does not.",
   data: Data,
   subject: Subject,
 
   leads(surface) {
-    return Kind.options.flatMap((kind) => {
+    return kinds.flatMap((kind) => {
       const lead = (urls: string[]) => ({ key: urls.join(" "), target: urls[0] ?? "", data: { kind, urls } });
       const { places, name } = KINDS[kind];
       if (surface.kind === "root") return places.map((paths) => lead(paths.map((path) => surface.url + path)));
@@ -127,7 +130,7 @@ export const exposedFile: Check<z.infer<typeof Data>, z.infer<typeof Subject>> =
     for (const url of urls) {
       if (!signatureIn(await prober.get(url), kind)) continue;
       const { noun, gives } = KINDS[kind];
-      const home = new URL(kind === "git" || kind === "svn" ? ".." : ".", url).href;
+      const home = new URL(REPOSITORIES.includes(kind) ? ".." : ".", url).href;
       return {
         title: `Exposed ${noun} at ${new URL(url).pathname}`,
         description: `Anyone can download ${url}. Its content is that of a real ${noun}, which gives away ${gives}.`,
@@ -167,4 +170,12 @@ export const exposedFile: Check<z.infer<typeof Data>, z.infer<typeof Subject>> =
     const rationale = `The content is that of a real ${KINDS[kind].noun}. A made-up name got status ${control.response.status} and no such content.`;
     return { outcome: "present", rationale, ...evidence, control: excerpt(control) };
   },
-};
+});
+
+export const exposedFileChecks = [
+  exposureCheck("exposed-repository", REPOSITORIES),
+  exposureCheck(
+    "exposed-file",
+    Kind.options.filter((kind) => !REPOSITORIES.includes(kind)),
+  ),
+];

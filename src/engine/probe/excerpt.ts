@@ -24,7 +24,7 @@ const SECRETS: [RegExp, string][] = [
   [new RegExp(String.raw`\b(${SECRET}["']?[ \t]*[=:][ \t]*)(?:"[^"\n]*"|'[^'\n]*'|[^\s&"'<]+)`, "gi"), `$1${MASK}`],
 ];
 
-function maskText(text: string): string {
+export function maskText(text: string): string {
   return SECRETS.reduce((masked, [pattern, replacement]) => masked.replace(pattern, replacement), text);
 }
 

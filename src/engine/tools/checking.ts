@@ -2,7 +2,7 @@ import { z } from "zod";
 import { ALL_CHECKS } from "../checks/all.ts";
 import { findCheck } from "../checks/catalog.ts";
 import type { Check, Surface } from "../checks/check.ts";
-import { excerpt, storable } from "../probe/excerpt.ts";
+import { excerpt, maskText, storable } from "../probe/excerpt.ts";
 import { Prober, Unanswered } from "../probe/prober.ts";
 import type { Task, TaskResult, Verdict, Workbench } from "../work.ts";
 
@@ -81,7 +81,7 @@ export async function runCheck(task: Task, bench: Workbench): Promise<TaskResult
     checkId,
     title: storable(candidate.title, 250),
     description: storable(candidate.description, 2000),
-    steps: candidate.steps.map((step) => storable(step, 1000)),
+    steps: candidate.steps.map((step) => storable(maskText(step), 1000)),
     verdict,
   };
   return { tasks: [], notes: [], observations: [observation] };

@@ -4,6 +4,7 @@ import { type Link, readPage } from "../crawl/page.ts";
 import { handlerShape, isWorthReading, pageShape } from "../crawl/urls.ts";
 import { isHtml, redirectTarget } from "../probe/answer.ts";
 import { type Endpoint, formEndpoint, urlOf } from "../probe/endpoint.ts";
+import { maskText } from "../probe/excerpt.ts";
 import type { TargetResponse, Traffic } from "../traffic.ts";
 import type { Note, Task, TaskResult } from "../work.ts";
 
@@ -38,7 +39,7 @@ export class Discovery {
       return false;
     }
     if (isHarmful(url) || isHarmfulLabel(label)) {
-      this.note(`skipped:GET ${pageShape(new URL(url))}`, { method: "GET", url });
+      this.note(`skipped:GET ${pageShape(new URL(url))}`, { method: "GET", url: maskText(url) });
       return false;
     }
     return isWorthReading(new URL(url));
@@ -82,7 +83,7 @@ export class Discovery {
       } else if (isHarmfulForm(form)) {
         this.note(`skipped:${form.method} ${pageShape(new URL(form.action))}`, {
           method: form.method,
-          url: form.action,
+          url: maskText(form.action),
         });
       } else {
         const endpoint = formEndpoint(form, response.url);

@@ -1,0 +1,121 @@
+import cvss from "ae-cvss-calculator";
+import { expect, test } from "vitest";
+import { readPage } from "../../src/engine/crawl/page.ts";
+import { CHECKS, firstTasks, isHarmful, runTask } from "../../src/engine/index.ts";
+import { Prober } from "../../src/engine/probe/prober.ts";
+import { Halt } from "../../src/engine/traffic.ts";
+import { benchFor, html, ORIGIN, redirect, type Site, scan } from "./bench.ts";
+
+function pages(routes: Record<string, () => Response>): Site {
+  return ({ url }) => routes[new URL(url).pathname]?.() ?? html("Not found", { status: 404 });
+}
+
+const paths = (sent: { url: string }[]) => sent.map(({ url }) => new URL(url).pathname);
+
+test.each([
+  ["/logout", true],
+  ["/users/sign_out", true],
+  ["/doLogOff.aspx", true],
+  ["/%6cogout", true],
+  ["/items/4/delete", true],
+  ["/index.php?action=removeItem&id=4", true],
+  ["/item?delete=4", true],
+  ["/checkout", true],
+  ["/send-sms", true],
+  ["/login?next=/logout", false],
+  ["/search?q=delete", false],
+  ["/display", false],
+  ["/contact", false],
+  ["/blog/why-we-never-delete-your-data", false],
+])("%s is harmful: %s", (path, harmful) => {
+  expect(isHarmful(ORIGIN + path)).toBe(harmful);
+});
+
+test("a form is read as a browser would send it", () => {
+  const page = `<base href="/shop/"><form id=f action=find method=POST>
+    <input name=id><input type=email name=who><input type=hidden name=h><input name=off disabled>
+    <input type=radio name=r value=a><input type=radio name=r value=b checked><input type=checkbox name=c>
+    <select name=s><option value="">Choose<option>One</select><textarea name=t>Hi</textarea>
+    <button name=go value=yes>Go</button></form><input form=f name=outer value=o>`;
+  const [form] = readPage(page, `${ORIGIN}/`).forms;
+  expect(form).toMatchObject({ method: "POST", action: `${ORIGIN}/shop/find` });
+  expect(form!.controls.map(({ name, value }) => `${name}=${value}`).join(" ")).toBe(
+    "id=1 who=sallyport@example.com h= r=b c=on s=One t=Hi outer=o go=yes",
+  );
+});
+
+test("pages are found through redirects, robots.txt and nested sitemaps, with cookies kept", async () => {
+  const { sent } = await scan(
+    pages({
+      "/": () => new Response(null, { status: 302, headers: { location: "/home", "set-cookie": "lang=en" } }),
+      "/robots.txt": () => new Response("Disallow: /private*\nDisallow: /logout\nSitemap: /maps.xml"),
+      "/maps.xml": () => new Response("<sitemapindex><sitemap><loc>/one.xml</loc></sitemap></sitemapindex>"),
+      "/one.xml": () => new Response(`<urlset><url><loc>${ORIGIN}/listed</loc></url></urlset>`),
+    }),
+  );
+  expect(paths(sent)).toEqual(expect.arrayContaining(["/home", "/private", "/listed"]));
+  expect(paths(sent)).not.toContain("/logout");
+  expect(sent.find(({ url }) => url.endsWith("/home"))?.headers).toEqual([["cookie", "lang=en"]]);
+});
+
+test("a link out of scope is only noted, and a redirect out of scope is put to the gate", async () => {
+  const { blocked, notes } = await scan(
+    pages({
+      "/": () => html('<a href="http://linked.test/">A</a><a href="/away">B</a>'),
+      "/away": () => redirect("http://redirected.test/"),
+    }),
+  );
+  expect(blocked).toEqual(["http://redirected.test/"]);
+  expect([...notes.keys()]).toEqual(expect.arrayContaining(["outside:linked.test", "outside:redirected.test"]));
+});
+
+test("an endless calendar is read a few times and its input is tested once", async () => {
+  let day = 0;
+  const { sent, inputs } = await scan(() => html(`<a href="/calendar/${++day}?day=${day}">Next</a>`));
+  expect(sent.filter(({ technique }) => technique === "crawl")).toHaveLength(9);
+  expect(inputs).toBe(1);
+});
+
+test("harmful forms are skipped, while search and sign-in are tested", async () => {
+  const post = (action: string, inner: string) => `<form method=post action=${action}>${inner}</form>`;
+  const home = [
+    post("/a", "<input name=id><button>Delete</button>"),
+    post("/b", "<input type=email name=address><button>Join</button>"),
+    post("/c", "<input name=card_number>"),
+    post("/d", "<input type=hidden name=_method value=DELETE>"),
+    post("/e", "<input type=password name=one><input type=password name=two>"),
+    '<a href="/f">Sign out</a>',
+    post("/session", "<input type=email name=email><input type=password name=password>"),
+    post("/find", "<input name=q><button>Search</button>"),
+  ].join("");
+  const { sent } = await scan(pages({ "/": () => html(home) }));
+  expect(paths(sent).filter((path) => /^\/[a-f]$/.test(path))).toEqual([]);
+  const writes = sent.filter(({ method }) => method === "POST");
+  expect(new Set(paths(writes))).toEqual(new Set(["/session", "/find"]));
+  expect(writes.every(({ classes }) => classes.includes("form_submission"))).toBe(true);
+});
+
+test("a page that does not answer is noted as untested", async () => {
+  const { notes } = await scan(() => html("Later", { status: 429 }));
+  expect(notes.get(`untested:crawl:${ORIGIN}/`)).toMatchObject({ reason: "the target limited the rate (429)" });
+});
+
+test("a halt passes through a task", async () => {
+  const { bench } = benchFor(() => html(""));
+  bench.traffic.send = () => Promise.reject(new Halt("kill_requested"));
+  await expect(runTask(firstTasks([ORIGIN])[0]!, bench)).rejects.toBeInstanceOf(Halt);
+});
+
+test("nothing is sent beyond a request budget", async () => {
+  const { bench, sent } = benchFor(() => html(""));
+  const prober = new Prober(bench, { technique: "test", references: [], classes: [] }, 1);
+  await prober.get(ORIGIN);
+  await expect(prober.get(ORIGIN)).rejects.toThrow("budget");
+  expect(sent).toHaveLength(1);
+});
+
+test.each(CHECKS)("the severity of $id agrees with its vector", ({ cvssVector, severity }) => {
+  const score = new cvss.Cvss3P1(cvssVector).calculateScores().overall;
+  const bands = { critical: 9, high: 7, medium: 4, low: 0.1, info: 0 };
+  expect(Object.entries(bands).find(([, floor]) => score >= floor)?.[0]).toBe(severity);
+});
