@@ -39,6 +39,11 @@ export function accountOf(caller: Caller, ownerId: number): Account {
   );
 }
 
+/** An owner as answers name it: a team's id, or null for the caller's own records. */
+export function teamIdOf(caller: Caller, ownerId: number): number | null {
+  return ownerId === caller.userId ? null : ownerId;
+}
+
 export function permissionDenied(permission: Permission): ApiError {
   return new ApiError("permission_denied", `Your role or token does not allow ${permission} here.`, { permission });
 }

@@ -82,4 +82,5 @@ export const domains = pgTable(
   (table) => [unique().on(table.ownerId, table.host)],
 );
 
+export type DomainRow = typeof domains.$inferSelect;
 export type RoeRow = typeof roes.$inferSelect;

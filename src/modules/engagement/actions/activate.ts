@@ -1,0 +1,106 @@
+import { and, eq, isNull } from "drizzle-orm";
+import { accountOf } from "../../../core/caller.ts";
+import type { Context, Transaction } from "../../../core/context.ts";
+import { ApiError, found } from "../../../core/errors.ts";
+import { pentestEvent } from "../../../core/events.ts";
+import { one } from "../../../db/database.ts";
+import { domains, type RoeRow, type RoeRules, roes } from "../../../db/schema/engagement.ts";
+import type { PentestRow } from "../../../db/schema/pentests.ts";
+import { runs } from "../../../db/schema/runs.ts";
+import { assetsOf, lockPentest } from "../../pentests/index.ts";
+import { type Assessment, assess } from "../assess.ts";
+import { versionsOf } from "../queries.ts";
+import { recordProofs, tokenOf } from "./domains.ts";
+
+async function assessFor(ctx: Context, { id, ownerId }: PentestRow, rules: RoeRules): Promise<Assessment> {
+  const [assets, token, proofs] = await Promise.all([
+    assetsOf(ctx.db, id),
+    tokenOf(ctx.db, ownerId),
+    ctx.db.select().from(domains).where(eq(domains.ownerId, ownerId)),
+  ]);
+  return assess(ctx.egress.targets, {
+    rules,
+    assetUrls: assets.map(({ url }) => url),
+    privateCidrs: ctx.settings.TARGET_PRIVATE_CIDRS,
+    privateTargets: accountOf(ctx.caller, ownerId).privateTargets,
+    token,
+    proofs,
+    now: new Date(),
+  });
+}
+
+async function putInForce(tx: Transaction, draft: RoeRow, assessment: Assessment, userId: number): Promise<RoeRow> {
+  const { privateHosts, provedHosts } = assessment;
+  await tx.db
+    .update(roes)
+    .set({ status: "superseded" })
+    .where(and(eq(roes.pentestId, draft.pentestId), eq(roes.status, "active")));
+  const active = { status: "active", privateHosts, provedHosts, activatedBy: userId, activatedAt: new Date() } as const;
+  return one(await tx.db.update(roes).set(active).where(eq(roes.id, draft.id)).returning());
+}
+
+function assertActivatable({ version, status }: RoeRow): void {
+  if (status === "draft" || status === "active") return;
+  throw new ApiError(
+    "invalid_state",
+    `Version ${version} is ${status}. Post its terms as a new version to use them again.`,
+  );
+}
+
+/**
+ * Assesses the rules, which takes the network, and then activates the version that `versionIn` gives under the
+ * pentest's lock. A refusal is thrown after the commit, so that its draft and its event are kept.
+ */
+export async function activate(
+  ctx: Context,
+  pentest: PentestRow,
+  rules: RoeRules,
+  versionIn: (tx: Transaction) => Promise<RoeRow>,
+): Promise<RoeRow> {
+  const assessment = await assessFor(ctx, pentest, rules);
+  const { reasons } = assessment;
+  const { roe, live } = await ctx.transaction(async (tx) => {
+    await lockPentest(tx, pentest.id);
+    const roe = await versionIn(tx);
+    assertActivatable(roe);
+    if (roe.status === "active") return { roe, live: false };
+    await recordProofs(tx.db, pentest.ownerId, assessment.newProofs);
+    const facts = { roe_id: roe.id, version: roe.version, authorization_ref: roe.authorizationRef };
+    if (reasons.length > 0) {
+      tx.publish(pentestEvent(pentest, "control.roe_validation_failed", { ...facts, reasons }));
+      return { roe, live: false };
+    }
+    tx.publish(pentestEvent(pentest, "control.roe_activated", { ...facts, activated_by: ctx.caller.userId }));
+    return {
+      roe: await putInForce(tx, roe, assessment, ctx.caller.userId),
+      live: (await tx.db.$count(runs, and(eq(runs.pentestId, pentest.id), isNull(runs.finishedAt)))) > 0,
+    };
+  });
+
+  if (roe.status !== "active") {
+    const faults = reasons.map(({ message }) => message).join(" ");
+    const message = `Version ${roe.version} of the Rules of Engagement stays a draft. ${faults}`;
+    throw new ApiError("roe_validation_failed", message, { roe_id: roe.id, version: roe.version, reasons });
+  }
+  if (live) {
+    // The run reads its rules again at each step, so a failure here only delays the change.
+    await ctx.runs.wake(pentest.id).catch((error: unknown) => {
+      ctx.log.warn("A live run was not told of its new rules", { pentest_id: pentest.id, error });
+    });
+  }
+  return roe;
+}
+
+/** With no number, it is the newest version. Activating the active version changes nothing. */
+export async function activateVersion(ctx: Context, pentest: PentestRow, version?: number): Promise<RoeRow> {
+  const versions = await versionsOf(ctx.db, pentest.id);
+  if (versions.length === 0) {
+    throw new ApiError("invalid_state", "This pentest has no Rules of Engagement to activate. Post them first.");
+  }
+  const roe = found(version ? versions.find((row) => row.version === version) : versions[0], `Version ${version}`);
+  assertActivatable(roe);
+  if (roe.status === "active") return roe;
+  return activate(ctx, pentest, roe.rules, async (tx) =>
+    one(await tx.db.select().from(roes).where(eq(roes.id, roe.id))),
+  );
+}

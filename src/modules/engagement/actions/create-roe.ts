@@ -1,0 +1,35 @@
+import { sql } from "drizzle-orm";
+import type { Context, Transaction } from "../../../core/context.ts";
+import { one } from "../../../db/database.ts";
+import { type RoeRow, roes } from "../../../db/schema/engagement.ts";
+import type { PentestRow } from "../../../db/schema/pentests.ts";
+import { lockPentest } from "../../pentests/index.ts";
+import { toRules } from "../rules.ts";
+import type { NewRoe } from "../schemas.ts";
+import { activate } from "./activate.ts";
+
+export function createRoe(ctx: Context, pentest: PentestRow, input: NewRoe): Promise<RoeRow> {
+  const rules = toRules(input);
+
+  async function insertDraft(tx: Transaction): Promise<RoeRow> {
+    const rows = await tx.db
+      .insert(roes)
+      .values({
+        pentestId: pentest.id,
+        version: sql`(select coalesce(max(${roes.version}), 0) + 1 from ${roes} where ${roes.pentestId} = ${pentest.id})`,
+        status: "draft",
+        authorizationRef: input.authorization_ref,
+        escalationContacts: input.escalation_contacts,
+        rules,
+        createdBy: ctx.caller.userId,
+      })
+      .returning();
+    return one(rows);
+  }
+
+  if (input.activate) return activate(ctx, pentest, rules, insertDraft);
+  return ctx.transaction(async (tx) => {
+    await lockPentest(tx, pentest.id);
+    return insertDraft(tx);
+  });
+}

@@ -1,0 +1,1 @@
+export { presentRoe } from "./present.ts";

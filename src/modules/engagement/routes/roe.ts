@@ -1,0 +1,56 @@
+import { defineRoute, type RouteGroup } from "../../../core/route.ts";
+import { PentestPath, pentestInPath } from "../../pentests/index.ts";
+import { activateVersion } from "../actions/activate.ts";
+import { createRoe } from "../actions/create-roe.ts";
+import { presentRoe } from "../present.ts";
+import { versionsOf } from "../queries.ts";
+import { Activation, NewRoe, Roe, RoeHistory } from "../schemas.ts";
+
+const list = defineRoute({
+  id: "roe.list",
+  method: "get",
+  path: "/pentests/:pentestId/roe",
+  summary: "Read the active Rules of Engagement and every version, newest first",
+  access: "pentests:read",
+  rateLimit: "pentests",
+  params: PentestPath,
+  target: pentestInPath,
+  response: RoeHistory,
+  async handle(ctx, { target }) {
+    const versions = (await versionsOf(ctx.db, target.id)).map(presentRoe);
+    return { active: versions.find(({ status }) => status === "active") ?? null, versions };
+  },
+});
+
+const create = defineRoute({
+  id: "roe.create",
+  method: "post",
+  path: "/pentests/:pentestId/roe",
+  summary: "Write a new version of the Rules of Engagement",
+  description: "With `activate`, it is activated too. If that is refused with 422, the version is kept as a draft.",
+  access: "pentests:write",
+  rateLimit: "pentests",
+  params: PentestPath,
+  target: pentestInPath,
+  body: NewRoe,
+  status: 201,
+  response: Roe,
+  handle: async (ctx, { target, body }) => presentRoe(await createRoe(ctx, target, body)),
+});
+
+const activate = defineRoute({
+  id: "roe.activate",
+  method: "post",
+  path: "/pentests/:pentestId/roe/activate",
+  summary: "Activate a version of the Rules of Engagement, by default the newest",
+  description: "Every asset must be in scope, and every host private or proved. A 422 lists `details.reasons`.",
+  access: "pentests:write",
+  rateLimit: "pentests",
+  params: PentestPath,
+  target: pentestInPath,
+  body: Activation,
+  response: Roe,
+  handle: async (ctx, { target, body }) => presentRoe(await activateVersion(ctx, target, body.version)),
+});
+
+export const roeRoutes: RouteGroup = { name: "Rules of Engagement", routes: [list, create, activate] };
