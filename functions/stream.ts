@@ -1,11 +1,31 @@
 import { DurableObject, env } from "cloudflare:workers";
 import { wire } from "../src/adapters/services.ts";
+import type { StopReason } from "../src/core/run-control.ts";
 import { hostApp } from "../src/http/host.ts";
 import { authenticate } from "../src/modules/accounts/index.ts";
+import { RunObject } from "../src/modules/runs/object/run-object.ts";
 import { STREAM_GROUPS } from "../src/modules/stream-routes.ts";
 
 const servicesFor = wire("stream", env);
 
-export class PentestRun extends DurableObject {}
+export class PentestRun extends DurableObject {
+  private readonly object = new RunObject(this.ctx.storage, (logFields) => servicesFor(this.ctx, logFields));
+
+  wake(pentestId: number): Promise<void> {
+    return this.object.wake(pentestId);
+  }
+
+  stop(pentestId: number, runId: number, reason: StopReason): Promise<void> {
+    return this.object.stop(pentestId, runId, reason);
+  }
+
+  override fetch(request: Request): Promise<Response> {
+    return this.object.events(request);
+  }
+
+  override alarm(): Promise<void> {
+    return this.object.alarm();
+  }
+}
 
 export default hostApp({ kind: "stream", groups: STREAM_GROUPS, servicesFor, authenticate });

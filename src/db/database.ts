@@ -1,4 +1,4 @@
-import { type Column, type SQL, sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { NeonQueryResultHKT } from "drizzle-orm/neon-serverless";
 import type { PgDatabase } from "drizzle-orm/pg-core";
 
@@ -14,10 +14,6 @@ export function one<Row>(rows: Row[]): Row {
 /** In an upsert, the value that the insert proposed. */
 export function excluded(column: string): SQL {
   return sql`excluded.${sql.identifier(column)}`;
-}
-
-export function plus(column: Column, amount: number): SQL {
-  return sql`${column} + ${amount}`;
 }
 
 export interface PostgresFault {
@@ -44,4 +40,11 @@ export function violates(error: unknown, constraint: string): boolean {
 /** Splits rows so that one statement stays well under Postgres's 65,535 parameters. */
 export function* batches<Item>(items: Item[], size: number): Generator<Item[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
+}
+
+const LOCKS = { ingest: 1, run_slots: 2 } as const;
+
+/** Makes transactions that do the same thing for one owner wait for each other. It ends with the transaction. */
+export async function lockFor(db: Database, purpose: keyof typeof LOCKS, ownerId: number): Promise<void> {
+  await db.execute(sql`select pg_advisory_xact_lock(${LOCKS[purpose]}::int, ${ownerId}::int)`);
 }

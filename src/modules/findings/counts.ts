@@ -1,0 +1,36 @@
+import { and, eq, gt } from "drizzle-orm";
+import type { Database } from "../../db/database.ts";
+import { type FindingRow, findingCounts, SEVERITIES } from "../../db/schema/findings.ts";
+import { type RiskScore, riskScore } from "./risk.ts";
+
+export type Count = typeof findingCounts.$inferSelect;
+
+export function countsOfPentest(db: Database, pentest: { id: number; ownerId: number }): Promise<Count[]> {
+  const { ownerId, pentestId, count } = findingCounts;
+  return db
+    .select()
+    .from(findingCounts)
+    .where(and(eq(ownerId, pentest.ownerId), eq(pentestId, pentest.id), gt(count, 0)));
+}
+
+export function total(counts: Count[]): number {
+  return counts.reduce((sum, { count }) => sum + count, 0);
+}
+
+export function tally<Key extends string>(
+  counts: Count[],
+  keys: readonly Key[],
+  keyOf: (count: Count) => Key,
+): Record<Key, number> {
+  const entries = keys.map((key) => [key, total(counts.filter((count) => keyOf(count) === key))]);
+  return Object.fromEntries(entries);
+}
+
+export function isOpen({ status }: Pick<FindingRow, "status">): boolean {
+  return status === "open" || status === "in_progress";
+}
+
+export function riskOf(counts: Count[]): RiskScore {
+  const atRisk = counts.filter((count) => isOpen(count) && count.validationStatus !== "failed");
+  return riskScore(tally(atRisk, SEVERITIES, (count) => count.severity));
+}

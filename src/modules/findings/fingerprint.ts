@@ -1,0 +1,30 @@
+import { canonicalJson, sha256 } from "../../core/crypto.ts";
+
+// Fingerprints are stored and exported. A change here makes every known finding look new.
+
+const ID_SEGMENT = /^(\d+|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=.*\d)[0-9a-f]{16,}|[0-7][0-9A-HJKMNP-TV-Z]{25})$/i;
+
+export interface Identity {
+  ownerId: number;
+  /** The origin, or the asset's `scope_key`. */
+  scope: string;
+  cwe: number | null;
+  path: string;
+  parameter: string | null;
+  /** What tells results apart where there is no parameter. */
+  discriminator: string;
+}
+
+/** `/orders/17/` and `/orders/18` are one endpoint. */
+function pathShape(path: string): string {
+  const segments = path.split("/").filter(Boolean);
+  return `/${segments.map((segment) => (ID_SEGMENT.test(segment) ? "{id}" : segment)).join("/")}`;
+}
+
+export function fingerprintOf({ ownerId, scope, cwe, path, parameter, discriminator }: Identity): string {
+  return sha256(canonicalJson([ownerId, scope, cwe, pathShape(path), parameter ? [parameter] : discriminator]));
+}
+
+export function normaliseTitle(title: string): string {
+  return title.normalize("NFKC").toLowerCase().replace(/\s+/g, " ").trim();
+}

@@ -1,0 +1,99 @@
+import { z } from "zod";
+import { choice, Stamp } from "../../core/fields.ts";
+import { pageOf, pageQuery } from "../../core/pagination.ts";
+import { FINDING_STATUSES, PRIORITIES, SEVERITIES, VALIDATION_STATUSES } from "../../db/schema/findings.ts";
+
+const OptionalId = z.int().nullable();
+const OptionalText = z.string().nullable();
+const OptionalStamp = Stamp.nullable();
+const Texts = z.array(z.string());
+const ValidationStatus = z.enum(VALIDATION_STATUSES);
+
+export const FindingListRow = z.object({
+  id: z.int(),
+  vulnerability: z.string(),
+  severity: z.enum(SEVERITIES),
+  status: z.enum(FINDING_STATUSES),
+  priority: z.enum(PRIORITIES),
+  assigned_to: OptionalId,
+  affected_asset_id: OptionalId,
+  created_at: Stamp,
+  due_date: OptionalStamp,
+  sla_breached_at: OptionalStamp,
+  cwe_id: OptionalText,
+  cwe_name: OptionalText,
+  cvss_base_score: z.number().nullable(),
+  cvss_severity: OptionalText,
+  validation_status: ValidationStatus,
+  confidence_score: z.int(),
+  cisa_kev: z.boolean(),
+  epss_score: z.number().nullable(),
+  cve_ids: Texts,
+  is_regression: z.boolean(),
+});
+
+export const Finding = FindingListRow.extend({
+  operation_id: OptionalId,
+  agent_id: OptionalId,
+  pentest_id: z.int(),
+  description: z.string(),
+  resolution: OptionalText,
+  assigned_by: OptionalId,
+  assigned_at: OptionalStamp,
+  resolved_by: OptionalId,
+  resolved_at: OptionalStamp,
+  resolution_type: z.enum(["evidenced", "without_evidence"]).nullable(),
+  false_positive_reason: OptionalText,
+  updated_at: Stamp,
+  cvss_version: OptionalText,
+  cvss_vector: OptionalText,
+  severity_override_reason: OptionalText,
+  mitre_attack_techniques: Texts,
+  mitre_attack_technique_names: z.record(z.string(), OptionalText),
+  owasp_wstg_ids: Texts,
+  owasp_asvs_ids: Texts,
+  validation_method: OptionalText,
+  validated_at: OptionalStamp,
+  confidence_rationale: z.string(),
+  finding_fingerprint: z.string(),
+  affected_endpoint: OptionalText,
+  affected_parameter: OptionalText,
+  reproduction_steps: z.object({ steps: Texts }),
+  request_response: z.object({ request: z.string(), status: OptionalId, response: z.string().optional() }).nullable(),
+  reference_urls: Texts,
+  evidence_sha256: OptionalText,
+  regression_of_id: OptionalId,
+});
+
+const Risk = z.object({ score: z.int(), level: z.enum(["critical", "high", "medium", "low", "none"]) });
+
+export const FindingQuery = pageQuery(50).extend({ severity: choice(SEVERITIES).optional() });
+export const FindingPage = pageOf(FindingListRow).extend({ risk_score: Risk });
+
+export const Provenance = z.object({
+  vulnerability_id: z.int(),
+  pentest_id: z.int(),
+  evidence_sha256: OptionalText,
+  evidence_intact: z.boolean().nullable(),
+  validation: z.object({
+    status: ValidationStatus,
+    method: OptionalText,
+    validated_at: OptionalStamp,
+    confidence_score: z.int(),
+    confidence_rationale: z.string(),
+  }),
+  origin: z.object({
+    operation_id: OptionalId,
+    agent_id: OptionalId,
+    agent_role: z.string(),
+    model_id: OptionalId,
+    model_alias: OptionalText,
+    provider: OptionalText,
+    prompt_ref: OptionalText,
+    prompt_sha256: OptionalText,
+    tool_invocations: z.array(z.object({ tool: z.string(), target: z.string() })),
+    reasoning_digest: z.record(z.string(), z.unknown()),
+    discovered_at: z.iso.datetime(),
+    recorded_at: Stamp,
+  }),
+});

@@ -1,0 +1,1 @@
+export { type AgentBrief, closeOperations, openOperations, operationsOfRun } from "./of-runs.ts";

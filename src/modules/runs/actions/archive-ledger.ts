@@ -1,0 +1,35 @@
+import { createHash } from "node:crypto";
+import { and, eq, gt } from "drizzle-orm";
+import type { Services } from "../../../core/context.ts";
+import type { Database } from "../../../db/database.ts";
+import { type RunRow, runs, traffic } from "../../../db/schema/runs.ts";
+import { ledgerLine } from "../ledger-lines.ts";
+
+const PAGE = 2000;
+
+/** The object hashed its own copy, so a difference means that the two copies disagree, and nothing is stored. */
+async function* checkedLines(db: Database, run: RunRow): AsyncGenerator<Uint8Array> {
+  const hash = createHash("sha256");
+  for (let after: number | undefined = 0; after !== undefined; ) {
+    const rows: (typeof traffic.$inferSelect)[] = await db
+      .select()
+      .from(traffic)
+      .where(and(eq(traffic.pentestId, run.pentestId), eq(traffic.runId, run.id), gt(traffic.seq, after)))
+      .orderBy(traffic.seq)
+      .limit(PAGE);
+    const bytes = new TextEncoder().encode(rows.map(ledgerLine).join(""));
+    hash.update(bytes);
+    yield bytes;
+    after = rows[PAGE - 1]?.seq;
+  }
+  if (hash.digest("hex") !== run.ledgerSha256) throw new Error(`The ledger of run ${run.id} does not match its hash`);
+}
+
+export async function storeLedger({ db, files }: Services, { runId }: { runId: number }): Promise<void> {
+  const [run] = await db.select().from(runs).where(eq(runs.id, runId));
+  if (!run || run.ledgerKey) return;
+  const ledgerKey = `owners/${run.ownerId}/pentests/${run.pentestId}/ledgers/${run.id}.jsonl`;
+  const info = { contentType: "application/x-ndjson", fileName: `ledger-run-${run.id}.jsonl` };
+  await files.putStream(ledgerKey, checkedLines(db, run), info);
+  await db.update(runs).set({ ledgerKey }).where(eq(runs.id, runId));
+}

@@ -1,0 +1,45 @@
+import { and, eq, isNull } from "drizzle-orm";
+import type { Transaction } from "../../../core/context.ts";
+import { type EventType, pentestEvent } from "../../../core/events.ts";
+import { one } from "../../../db/database.ts";
+import { type RunRow, runs } from "../../../db/schema/runs.ts";
+import { closeOperations } from "../../operations/index.ts";
+import { isFinished, updateProgress } from "../../pentests/index.ts";
+import { archiveLedger, wakeRun } from "../job-kinds.ts";
+import { lockRun, type RunKey } from "../queries.ts";
+import { type EndReason, pentestStatusAfter, runStatusAfter } from "../rules.ts";
+
+export type Receipt = Pick<RunRow, "peakRps" | "lastRequestAt" | "ledgerSha256" | "tasksUnfinished">;
+
+function eventsAfter({ status, kind }: RunRow): EventType[] {
+  if (status === "killed") return ["control.kill_confirmed", "pentest.killed"];
+  if (status === "cancelled") return ["pentest.cancelled"];
+  if (status === "failed") return ["pentest.failed"];
+  return status === "completed" && kind === "automatic" ? ["pentest.completed"] : [];
+}
+
+/** Ends a run whose outbox and ledger are drained. A stop that was asked for meanwhile wins over `reason`. */
+export async function finishRun(tx: Transaction, key: RunKey, reason: EndReason | null, receipt: Receipt): Promise<RunRow> {
+  const { pentest, run: before } = await lockRun(tx, key);
+  if (before.finishedAt) return before;
+  const stopReason = (before.stopReason as EndReason | null) ?? reason;
+  const finishedAt = new Date();
+  const ending = { ...receipt, status: runStatusAfter(stopReason), stopReason, finishedAt, leaseEndsAt: null };
+  const run = one(await tx.db.update(runs).set(ending).where(eq(runs.id, before.id)).returning());
+
+  await closeOperations(tx, run.id, {});
+  const status = pentestStatusAfter(run);
+  await updateProgress(tx, pentest.id, { status, finishedAt: isFinished(status) ? finishedAt : null });
+  const data = { run_id: run.id, reason: pentest.killReason ?? stopReason, requests_sent: run.requestsSent };
+  for (const type of eventsAfter(run)) tx.publish(pentestEvent(pentest, type, data));
+  tx.enqueue(archiveLedger, { runId: run.id });
+
+  const [next] = await tx.db
+    .select({ pentestId: runs.pentestId })
+    .from(runs)
+    .where(and(eq(runs.ownerId, run.ownerId), isNull(runs.finishedAt), eq(runs.status, "queued")))
+    .orderBy(runs.id)
+    .limit(1);
+  if (next) tx.enqueue(wakeRun, next);
+  return run;
+}

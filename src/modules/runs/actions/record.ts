@@ -1,0 +1,99 @@
+import { eq } from "drizzle-orm";
+import type { Transaction } from "../../../core/context.ts";
+import { pentestEvent } from "../../../core/events.ts";
+import { fromNow } from "../../../core/time.ts";
+import type { PentestRow } from "../../../db/schema/pentests.ts";
+import { type RunRow, runs, type TrafficRow, traffic } from "../../../db/schema/runs.ts";
+import type { Observation, Phase } from "../../../engine/work.ts";
+import { draftFromObservation, ingestFindings } from "../../findings/index.ts";
+import { type AgentBrief, closeOperations, openOperations, operationsOfRun } from "../../operations/index.ts";
+import { updateProgress } from "../../pentests/index.ts";
+import { lockRun, type RunKey } from "../queries.ts";
+import { LEASE, PHASE_NAMES } from "../rules.ts";
+
+interface Observed {
+  kind: "observed";
+  phase: Phase;
+  agent: { id: number; name: string };
+  tool: string;
+  target: string;
+  at: string;
+  observation: Observation;
+}
+
+/** What a run's object owes to Postgres. These wait in its storage across deploys: keep old shapes readable. */
+export type RunRecord =
+  | Observed
+  | { kind: "phase_started"; phase: Phase; agents: AgentBrief[] }
+  | { kind: "phase_completed"; phase: Phase; answers: Record<number, string> }
+  | { kind: "violation"; host: string; reason: string }
+  | { kind: "processing" };
+
+export interface Progress {
+  records: { number: number; record: RunRecord }[];
+  entries: TrafficRow[];
+  /** The Rules of Engagement that the gate is applying. */
+  roeId: number | null;
+}
+
+/** Takes in a part of the object's outbox and ledger, and renews the run's slot. A repeat changes nothing more. */
+export async function recordProgress(tx: Transaction, key: RunKey, { records, entries, roeId }: Progress): Promise<void> {
+  const { pentest, run } = await lockRun(tx, key);
+  const fresh = records.filter(({ number }) => number > run.drained);
+  const observed: Observed[] = [];
+  for (const { record } of fresh) {
+    if (record.kind === "observed") {
+      observed.push(record);
+      continue;
+    }
+    // Findings are published before the end of the phase that found them.
+    await file(tx, pentest, run, observed.splice(0));
+    await apply(tx, pentest, run, record);
+  }
+  await file(tx, pentest, run, observed);
+
+  const added = entries.length
+    ? await tx.db.insert(traffic).values(entries).onConflictDoNothing().returning({ decision: traffic.decision })
+    : [];
+  const count = (decision: TrafficRow["decision"]): number => added.filter((row) => row.decision === decision).length;
+  await tx.db
+    .update(runs)
+    .set({
+      drained: fresh.at(-1)?.number ?? run.drained,
+      roeId: roeId ?? run.roeId,
+      requestsSent: run.requestsSent + count("sent"),
+      requestsBlocked: run.requestsBlocked + count("blocked"),
+      requestsUnknown: run.requestsUnknown + count("unknown"),
+      leaseEndsAt: run.status === "running" ? fromNow(LEASE) : null,
+    })
+    .where(eq(runs.id, run.id));
+}
+
+async function apply(tx: Transaction, pentest: PentestRow, run: RunRow, record: Exclude<RunRecord, Observed>): Promise<void> {
+  switch (record.kind) {
+    case "phase_started":
+      await openOperations(tx, run, record.agents);
+      return updateProgress(tx, pentest.id, { currentPhase: record.phase });
+    case "phase_completed": {
+      await closeOperations(tx, run.id, record.answers);
+      const data = { run_id: run.id, phase_id: record.phase, phase_name: PHASE_NAMES[record.phase] };
+      return tx.publish(pentestEvent(pentest, "pentest.phase_completed", data));
+    }
+    case "violation": {
+      const data = { run_id: run.id, host: record.host, reason: record.reason, blocked: true };
+      return tx.publish(pentestEvent(pentest, "control.scope_violation", data));
+    }
+    case "processing":
+      return updateProgress(tx, pentest.id, { status: "processing" });
+  }
+}
+
+async function file(tx: Transaction, pentest: PentestRow, run: RunRow, observed: Observed[]): Promise<void> {
+  if (observed.length === 0) return;
+  const operations = await operationsOfRun(tx, run.id);
+  const drafts = observed.map(({ observation, agent, phase, tool, target, at }) => {
+    const operationId = operations.find((row) => row.agentId === agent.id && row.phaseId === phase)?.id ?? null;
+    return draftFromObservation(observation, { runId: run.id, operationId, agentId: agent.id, tool, target, at: new Date(at) });
+  });
+  await ingestFindings(tx, { pentest, runId: run.id, triggeredBy: null }, await Promise.all(drafts));
+}

@@ -1,0 +1,52 @@
+import { and, eq, isNull } from "drizzle-orm";
+import type { Context, Transaction } from "../../../core/context.ts";
+import { ApiError } from "../../../core/errors.ts";
+import { pentestEvent } from "../../../core/events.ts";
+import type { StopReason } from "../../../core/run-control.ts";
+import { runs } from "../../../db/schema/runs.ts";
+import { isFinished, lockPentest, updateProgress } from "../../pentests/index.ts";
+import { wakeRun } from "../job-kinds.ts";
+
+/** Marks the live run, if there is one, and gives its id. The caller holds the pentest's lock. */
+async function askToStop(tx: Transaction, pentestId: number, reason: StopReason): Promise<number | undefined> {
+  const [run] = await tx.db
+    .update(runs)
+    .set({ stopReason: reason })
+    .where(and(eq(runs.pentestId, pentestId), isNull(runs.finishedAt)))
+    .returning({ id: runs.id });
+  if (run) tx.enqueue(wakeRun, { pentestId });
+  return run?.id;
+}
+
+/** Once this returns, no request leaves for the pentest, ever. A repeat gives the first kill's time and reason. */
+export async function kill(ctx: Context, pentestId: number, given: string | null): Promise<{ at: Date; reason: string | null }> {
+  const { runId, ...killed } = await ctx.transaction(async (tx) => {
+    const pentest = await lockPentest(tx, pentestId);
+    const runId = await askToStop(tx, pentestId, "kill_requested");
+    if (pentest.killRequestedAt) return { runId, at: pentest.killRequestedAt, reason: pentest.killReason };
+
+    const at = new Date();
+    // A test that ran to its end was not interrupted, so it keeps its status.
+    const ending = isFinished(pentest.status) ? {} : { status: "killed" as const, finishedAt: at };
+    await updateProgress(tx, pentestId, { ...ending, killRequestedAt: at, killReason: given });
+    const data = { reason: given, triggered_by: ctx.caller.userId };
+    tx.publish(pentestEvent(pentest, "control.kill_requested", data));
+    // A live run confirms the stop itself, as it ends.
+    if (!runId) tx.publish(pentestEvent(pentest, "control.kill_confirmed", data));
+    if (!runId && ending.status) tx.publish(pentestEvent(pentest, "pentest.killed", data));
+    return { runId, at, reason: given };
+  });
+  if (runId) await ctx.runs.stop(pentestId, runId, "kill_requested");
+  return killed;
+}
+
+export async function cancel(ctx: Context, pentestId: number): Promise<number> {
+  const runId = await ctx.transaction(async (tx) => {
+    const pentest = await lockPentest(tx, pentestId);
+    const runId = pentest.killRequestedAt ? undefined : await askToStop(tx, pentestId, "cancelled");
+    if (runId) return runId;
+    throw new ApiError("invalid_state", `This pentest is ${pentest.status}, and has no run to cancel.`);
+  });
+  await ctx.runs.stop(pentestId, runId, "cancelled");
+  return runId;
+}

@@ -1,0 +1,35 @@
+import { and, eq, gt, isNull, lt, ne, or } from "drizzle-orm";
+import type { Transaction } from "../../../core/context.ts";
+import { pentestEvent } from "../../../core/events.ts";
+import { fromNow } from "../../../core/time.ts";
+import { lockFor } from "../../../db/database.ts";
+import { owners, tiers } from "../../../db/schema/owners.ts";
+import { runs } from "../../../db/schema/runs.ts";
+import { tierInForce } from "../../owners/index.ts";
+import { updateProgress } from "../../pentests/index.ts";
+import { lockRun, type RunKey } from "../queries.ts";
+import { LEASE } from "../rules.ts";
+
+/** Starts a queued run if its owner has a slot free. Runs start in the order of their launch. */
+export async function takeSlot(tx: Transaction, key: RunKey): Promise<boolean> {
+  const { pentest, run } = await lockRun(tx, key);
+  if (run.status !== "queued") return true;
+  if (run.stopReason) return false;
+  await lockFor(tx.db, "run_slots", run.ownerId);
+  const now = new Date();
+  const holding = or(gt(runs.leaseEndsAt, now), and(eq(runs.status, "queued"), lt(runs.id, run.id)));
+  const ahead = tx.db.$count(runs, and(eq(runs.ownerId, run.ownerId), isNull(runs.finishedAt), ne(runs.id, run.id), holding));
+  const [slots] = await tx.db
+    .select({ limit: tiers.maxConcurrentRuns, ahead })
+    .from(owners)
+    .innerJoin(tiers, tierInForce)
+    .where(eq(owners.id, run.ownerId));
+  if (!slots || (slots.limit !== null && slots.ahead >= slots.limit)) return false;
+
+  await tx.db.update(runs).set({ status: "running", startedAt: now, leaseEndsAt: fromNow(LEASE) }).where(eq(runs.id, run.id));
+  await updateProgress(tx, pentest.id, { status: "running", startedAt: pentest.startedAt ?? now });
+  if (!pentest.startedAt) {
+    tx.publish(pentestEvent(pentest, "pentest.started", { run_id: run.id, triggered_by: run.startedBy }));
+  }
+  return true;
+}

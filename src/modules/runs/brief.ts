@@ -1,0 +1,67 @@
+import { and, eq, isNull } from "drizzle-orm";
+import type { Services } from "../../core/context.ts";
+import { agents, models } from "../../db/schema/agents.ts";
+import { roes } from "../../db/schema/engagement.ts";
+import { owners } from "../../db/schema/owners.ts";
+import { pentestAgents } from "../../db/schema/pentests.ts";
+import { type RunRow, runs } from "../../db/schema/runs.ts";
+import type { ControlState } from "../../engine/gate/ports.ts";
+import type { HaltReason } from "../../engine/traffic.ts";
+import type { AgentBrief } from "../operations/index.ts";
+import { assetsOf } from "../pentests/index.ts";
+
+/** All that the record says a run may do, read afresh at each step. */
+export interface Brief {
+  run: RunRow;
+  /** Null when no Rules of Engagement are active. */
+  roeId: number | null;
+  halt: HaltReason | null;
+  terms: Omit<ControlState, "halt"> | null;
+  agents: AgentBrief[];
+}
+
+/** The brief of one run, or with no `runId` of the pentest's live run. */
+export async function loadBrief(services: Services, pentestId: number, runId?: number): Promise<Brief | null> {
+  const { db, settings } = services;
+  const [[row], assets, assigned] = await Promise.all([
+    db
+      .select({ run: runs, roe: roes, privateTargets: owners.privateTargets })
+      .from(runs)
+      .innerJoin(owners, eq(owners.id, runs.ownerId))
+      .leftJoin(roes, and(eq(roes.pentestId, runs.pentestId), eq(roes.status, "active")))
+      .where(and(eq(runs.pentestId, pentestId), runId ? eq(runs.id, runId) : isNull(runs.finishedAt))),
+    assetsOf(db, pentestId),
+    db
+      .select({
+        id: agents.id,
+        phaseId: pentestAgents.phaseId,
+        name: agents.name,
+        role: agents.role,
+        instructions: agents.instructions,
+        tools: agents.tools,
+        modelId: models.id,
+        modelAlias: models.alias,
+        provider: models.provider,
+      })
+      .from(pentestAgents)
+      .innerJoin(agents, eq(agents.id, pentestAgents.agentId))
+      .innerJoin(models, eq(models.id, agents.modelId))
+      .where(eq(pentestAgents.pentestId, pentestId))
+      .orderBy(agents.id),
+  ]);
+  if (!row) return null;
+  const { run, roe, privateTargets } = row;
+  return {
+    run,
+    roeId: roe?.id ?? null,
+    halt: (run.stopReason as HaltReason | null) ?? (roe ? null : "no_active_roe"),
+    terms: roe && {
+      rules: roe.rules,
+      assetUrls: assets.map((asset) => asset.url),
+      privateHosts: roe.privateHosts,
+      provedHosts: roe.provedHosts,
+      privateCidrs: privateTargets ? settings.TARGET_PRIVATE_CIDRS : [],
+    },
+    agents: assigned,
+  };
+}

@@ -1,0 +1,23 @@
+import { and, isNull, lt, or } from "drizzle-orm";
+import type { Services } from "../../core/context.ts";
+import { type Background, defineJob } from "../../core/jobs.ts";
+import { runs } from "../../db/schema/runs.ts";
+import { storeLedger } from "./actions/archive-ledger.ts";
+import { archiveLedger, wakeRun } from "./job-kinds.ts";
+
+/** Runs that wait for a slot, or whose object has stopped renewing one. */
+async function wakeWaitingRuns(services: Services): Promise<void> {
+  const waiting = await services.db
+    .select({ pentestId: runs.pentestId })
+    .from(runs)
+    .where(and(isNull(runs.finishedAt), or(isNull(runs.leaseEndsAt), lt(runs.leaseEndsAt, new Date()))));
+  if (waiting.length === 0) return;
+  await services.transaction(async (tx) => {
+    for (const run of waiting) tx.enqueue(wakeRun, run);
+  });
+}
+
+export const runBackground: Background = {
+  jobs: [defineJob(wakeRun, (services, { pentestId }) => services.runs.wake(pentestId)), defineJob(archiveLedger, storeLedger)],
+  sweeps: [{ name: "runs.wake", run: wakeWaitingRuns }],
+};

@@ -1,0 +1,126 @@
+import type { Services } from "../../../core/context.ts";
+import { outageBehind } from "../../../core/outage.ts";
+import type { StopReason } from "../../../core/run-control.ts";
+import { frame } from "../../../core/sse.ts";
+import { SECOND, settlesWithin } from "../../../core/time.ts";
+import { DISPATCH_MARGIN_MS } from "../../../engine/gate/gate.ts";
+import { loadBrief } from "../brief.ts";
+import { Conductor } from "./conductor.ts";
+import { EventLog } from "./event-log.ts";
+import type { Parts } from "./journal.ts";
+import { firstState, RunStates } from "./run-state.ts";
+import { Storage } from "./storage.ts";
+
+const MAX_RETRY_DELAY = 15 * SECOND;
+/** Steps that fail in a row for another cause than an outage, before the run is ended as failed. */
+const MAX_FAULTS = 5;
+/** How long a stop waits for the run's last writes, so that its caller mostly finds the record complete. */
+const STOP_SETTLE = 800;
+
+/** A pentest's Durable Object. It runs the pentest's runs one at a time, and alone sets the alarm. */
+export class RunObject {
+  private readonly parts: Parts;
+  private conductor: Conductor | undefined;
+  private refreshing: Promise<unknown> = Promise.resolve();
+  private stepping = false;
+  private wokenInStep = false;
+  private failures = 0;
+  private faults = 0;
+
+  constructor(
+    private readonly durable: DurableObjectStorage,
+    private readonly servicesFor: (logFields: object) => Services,
+  ) {
+    const storage = new Storage(durable);
+    const states = new RunStates(storage);
+    this.parts = { storage, states, events: new EventLog(storage, states) };
+  }
+
+  async wake(pentestId: number): Promise<void> {
+    this.durable.kv.put("pentestId", pentestId);
+    if (await this.refresh(this.services())) await this.stepSoon();
+  }
+
+  async stop(pentestId: number, runId: number, reason: StopReason): Promise<void> {
+    const { states, storage, events } = this.parts;
+    const settleBy = Date.now() + STOP_SETTLE;
+    this.durable.kv.put("pentestId", pentestId);
+    states.stop(runId, reason);
+    const grounded = this.conductor?.state.runId === runId ? this.conductor.warden.stop(reason) : undefined;
+    await this.stepSoon();
+    await grounded;
+    // An earlier life of this object may have left a request with the relay.
+    const lastUnknown = storage.number("select max(at) from ledger where decision = 'unknown'");
+    const margin = lastUnknown + DISPATCH_MARGIN_MS - Date.now();
+    if (margin > 0) await scheduler.wait(margin);
+    while (states.get(runId)?.stage !== "ended" && Date.now() < settleBy) {
+      await settlesWithin(events.next(), settleBy - Date.now());
+    }
+  }
+
+  async events(request: Request): Promise<Response> {
+    const query = new URL(request.url).searchParams;
+    const runId = Number(query.get("run"));
+    if (!this.parts.states.get(runId)) await this.wake(Number(query.get("pentest")));
+    if (!this.parts.states.get(runId) && !this.parts.states.current()) {
+      return new Response(frame({ type: "error", error: "The events of this run are no longer stored." }));
+    }
+    return new Response(this.parts.events.stream(runId, Number(query.get("after")), query.get("reconnect") === "true"));
+  }
+
+  /** The platform gives up on an alarm that throws six times, so this one sets its own retry. */
+  async alarm(): Promise<void> {
+    const services = this.services();
+    this.stepping = true;
+    this.wokenInStep = false;
+    try {
+      const more = await (await this.refresh(services))?.step(services);
+      this.failures = this.faults = 0;
+      if (more || this.wokenInStep) await this.durable.setAlarm(Date.now());
+    } catch (error) {
+      services.log.error("A step of a run failed", { error });
+      if (!outageBehind(error) && ++this.faults >= MAX_FAULTS) this.conductor?.end("internal_error");
+      await this.durable.setAlarm(Date.now() + Math.min(250 * 2 ** this.failures++, MAX_RETRY_DELAY));
+    } finally {
+      this.stepping = false;
+    }
+  }
+
+  private async stepSoon(): Promise<void> {
+    if (this.stepping) this.wokenInStep = true;
+    else await this.durable.setAlarm(Date.now());
+  }
+
+  private services(): Services {
+    return this.servicesFor({ request_id: crypto.randomUUID(), pentest_id: this.durable.kv.get("pentestId") });
+  }
+
+  /** Reads go one after another, so that an older brief never replaces a newer one. */
+  private refresh(services: Services): Promise<Conductor | undefined> {
+    const read = (): Promise<Conductor | undefined> => this.readBrief(services);
+    const refreshed = this.refreshing.then(read, read);
+    this.refreshing = refreshed;
+    return refreshed;
+  }
+
+  /** With no brief no step is taken, so nothing is sent while Postgres cannot confirm that it may be. */
+  private async readBrief(services: Services): Promise<Conductor | undefined> {
+    const { states } = this.parts;
+    const known = states.current();
+    const brief = await loadBrief(services, this.durable.kv.get<number>("pentestId") ?? 0, known?.runId);
+    if (!brief) {
+      // The run was deleted with its owner.
+      await this.conductor?.warden.stop("cancelled");
+      if (known) states.save({ ...known, stage: "ended" });
+      return undefined;
+    }
+    const state = states.get(brief.run.id) ?? firstState(brief.run);
+    if (state.stage === "ended") return undefined;
+    if (this.conductor?.state.runId !== state.runId) {
+      states.save(state);
+      this.conductor = new Conductor(this.parts, state, services);
+    }
+    this.conductor.obey({ ...brief, halt: states.stopOf(state.runId) ?? brief.halt });
+    return this.conductor;
+  }
+}

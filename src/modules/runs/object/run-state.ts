@@ -1,0 +1,74 @@
+import type { RunRow } from "../../../db/schema/runs.ts";
+import type { HaltReason } from "../../../engine/traffic.ts";
+import type { Phase } from "../../../engine/work.ts";
+import type { RunKey } from "../queries.ts";
+import { type EndReason, PHASES } from "../rules.ts";
+import type { Storage } from "./storage.ts";
+
+/** A run's checkpoint. */
+export interface RunState extends RunKey {
+  kind: RunRow["kind"];
+  /** Names the tasks and notes that it works on. Guided phases and resumed runs share one book. */
+  book: string;
+  stage: "new" | "queued" | "running" | "ending" | "ended";
+  /** The phases still to do. The first is the current one. */
+  phases: Phase[];
+  /** The phase that was begun last, and whether it is still open. */
+  phase: Phase | null;
+  phaseOpen: boolean;
+  /** From 0 to 100. It never goes back. */
+  progress: number;
+  endReason: EndReason | null;
+  /** The number of the last record put in the outbox. */
+  recorded: number;
+  findings: number;
+}
+
+export function firstState(run: RunRow): RunState {
+  return {
+    runId: run.id,
+    pentestId: run.pentestId,
+    kind: run.kind,
+    book: "test",
+    stage: "new",
+    phases: PHASES.filter((phase) => run.phaseId === null || phase === run.phaseId),
+    phase: null,
+    phaseOpen: false,
+    progress: 0,
+    endReason: null,
+    recorded: run.drained,
+    findings: 0,
+  };
+}
+
+export class RunStates {
+  constructor(private readonly storage: Storage) {}
+
+  get(runId: number): RunState | undefined {
+    return this.first("where id = ?", runId);
+  }
+
+  /** Runs go one at a time. */
+  current(): RunState | undefined {
+    return this.first("where ended = ? order by id", 0);
+  }
+
+  save(state: RunState): void {
+    const ended = state.stage === "ended" ? 1 : 0;
+    this.storage.run("insert or replace into runs values (?, ?, ?, ?)", state.runId, state.pentestId, ended, JSON.stringify(state));
+  }
+
+  /** A stop may come before its run is known here. The first reason stands. */
+  stop(runId: number, reason: HaltReason): void {
+    this.storage.run("insert or ignore into stops values (?, ?)", runId, reason);
+  }
+
+  stopOf(runId: number): HaltReason | null {
+    return this.storage.rows<{ reason: HaltReason }>("select reason from stops where run_id = ?", runId)[0]?.reason ?? null;
+  }
+
+  private first(clause: string, value: number): RunState | undefined {
+    const [row] = this.storage.rows<{ state: string }>(`select state from runs ${clause} limit 1`, value);
+    return row && JSON.parse(row.state);
+  }
+}

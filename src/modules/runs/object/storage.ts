@@ -1,0 +1,65 @@
+/** Each entry takes an object's storage one version further. Released entries never change. */
+const MIGRATIONS = [
+  `create table runs (id integer primary key, pentest_id integer not null, ended integer not null, state text not null);
+   create table stops (run_id integer primary key, reason text not null);
+   create table events (run_id integer, seq integer, frame text not null, primary key (run_id, seq)) without rowid;
+   create table outbox (run_id integer, number integer, record text not null, primary key (run_id, number)) without rowid;
+   create table violations (run_id integer, host text, primary key (run_id, host)) without rowid;
+   create table ledger (
+     run_id integer, seq integer, book text not null, at integer not null, method text not null, url text not null,
+     technique text not null, body_sha256 text not null, decision text not null, reason text, address text,
+     status integer, duration_ms integer, stage text not null, primary key (run_id, seq)) without rowid;
+   create index ledger_by_stage on ledger (run_id, stage, seq) where stage <> 'drained';
+   create index ledger_unknown on ledger (body_sha256) where decision = 'unknown';
+   create table tasks (
+     id integer primary key, book text not null, key text not null, phase integer not null, tool text not null,
+     target text not null, input text not null, group_name text, stage text not null, attempts integer not null,
+     unique (book, key));
+   create index tasks_waiting on tasks (book, phase, id) where stage = 'waiting';
+   create index tasks_by_group on tasks (book, group_name) where group_name is not null;
+   create table notes (book text, key text, value text not null, primary key (book, key)) without rowid;`,
+];
+
+type Value = string | number | null;
+
+/** A pentest's SQLite storage. It is the truth: what the parts keep in memory can be rebuilt from it. */
+export class Storage {
+  constructor(private readonly durable: DurableObjectStorage) {
+    this.run("create table if not exists versions (version integer primary key)");
+    const applied = this.number("select count(*) from versions");
+    for (const [index, migration] of MIGRATIONS.entries()) {
+      if (index < applied) continue;
+      this.atomically(() => {
+        this.run(migration);
+        this.run("insert into versions values (?)", index + 1);
+      });
+    }
+  }
+
+  run(statement: string, ...values: Value[]): void {
+    this.durable.sql.exec(statement, ...values);
+  }
+
+  rows<Row>(statement: string, ...values: Value[]): Row[] {
+    return this.durable.sql.exec(statement, ...values).toArray() as Row[];
+  }
+
+  /** The first column of the first row, or 0. */
+  number(statement: string, ...values: Value[]): number {
+    const [row] = this.durable.sql.exec(statement, ...values).raw();
+    return Number(row?.[0] ?? 0);
+  }
+
+  atomically<Result>(work: () => Result): Result {
+    return this.durable.transactionSync(work);
+  }
+}
+
+/** JSON that Postgres can store, whatever a target sent: NUL and half surrogates become U+FFFD. */
+export function storableJson(value: unknown): string {
+  return JSON.stringify(value ?? null, (_key, item) => (typeof item === "string" ? storable(item) : item));
+}
+
+export function storable(text: string): string {
+  return text.replace(/[\0\p{Surrogate}]/gu, "\uFFFD");
+}

@@ -1,0 +1,114 @@
+import { type Note, type Notebook, type Phase, type Task, TOOL_PHASES } from "../../../engine/work.ts";
+import type { Storage } from "./storage.ts";
+
+/** A task that fails this often, or takes its object down with it, is given up. */
+const MAX_ATTEMPTS = 5;
+
+export interface Claimed extends Task {
+  id: number;
+  attempts: number;
+}
+
+/** The tasks and notes of one book. A task is `waiting`, `running`, `done` or `abandoned`. */
+export class WorkQueue implements Notebook {
+  /** Counting rows after each task would make a large crawl quadratic. */
+  private readonly tally = new Map<Phase, { total: number; closed: number }>();
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly book: string,
+  ) {
+    storage.run(
+      "update tasks set stage = iif(attempts < ?, 'waiting', 'abandoned') where book = ? and stage = 'running'",
+      MAX_ATTEMPTS,
+      book,
+    );
+    const counts = "select phase, count(*) as total, sum(stage <> 'waiting') as closed from tasks where book = ? group by phase";
+    for (const { phase, ...count } of storage.rows<{ phase: Phase; total: number; closed: number }>(counts, book)) {
+      this.tally.set(phase, count);
+    }
+  }
+
+  add(tasks: Task[]): void {
+    for (const { key, tool, target, input, group } of tasks) {
+      const inGroup = "select count(*) from tasks where book = ? and group_name = ?";
+      if (group && this.storage.number(inGroup, this.book, group.name) >= group.limit) continue;
+      const phase = TOOL_PHASES[tool];
+      const added = this.storage.rows(
+        `insert or ignore into tasks (book, key, phase, tool, target, input, group_name, stage, attempts)
+         values (?, ?, ?, ?, ?, ?, ?, 'waiting', 0) returning id`,
+        ...[this.book, key, phase, tool, target, JSON.stringify(input ?? null), group?.name ?? null],
+      );
+      this.countOf(phase).total += added.length;
+    }
+  }
+
+  claim(phase: Phase): Claimed | undefined {
+    const [row] = this.storage.rows<Claimed & { input: string }>(
+      `update tasks set stage = 'running', attempts = attempts + 1
+       where id = (select id from tasks where book = ? and phase = ? and stage = 'waiting' order by id limit 1)
+       returning id, key, tool, target, input, attempts`,
+      this.book,
+      phase,
+    );
+    return row && { ...row, input: JSON.parse(row.input) };
+  }
+
+  close(task: Claimed, stage: "done" | "abandoned"): void {
+    this.storage.run("update tasks set stage = ? where id = ?", stage, task.id);
+    this.countOf(TOOL_PHASES[task.tool]).closed++;
+  }
+
+  /** Puts back a task that was halted, which is no fault of its own. */
+  release(task: Claimed): void {
+    this.storage.run("update tasks set stage = 'waiting', attempts = attempts - 1 where id = ?", task.id);
+  }
+
+  retry(task: Claimed): void {
+    if (task.attempts >= MAX_ATTEMPTS) this.close(task, "abandoned");
+    else this.storage.run("update tasks set stage = 'waiting' where id = ?", task.id);
+  }
+
+  hasWaiting(phase: Phase): boolean {
+    return this.storage.number("select 1 from tasks where book = ? and phase = ? and stage = 'waiting' limit 1", this.book, phase) > 0;
+  }
+
+  /** The share of a phase's known tasks that is behind it. */
+  share(phase: Phase): number {
+    const { total, closed } = this.countOf(phase);
+    return total === 0 ? 0 : closed / total;
+  }
+
+  doneWith(tools: string[]): number {
+    const statement = "select count(*) from tasks where book = ? and stage = 'done' and tool in (select value from json_each(?))";
+    return this.storage.number(statement, this.book, JSON.stringify(tools));
+  }
+
+  unfinished(upTo: Phase): number {
+    return this.storage.number("select count(*) from tasks where book = ? and phase <= ? and stage <> 'done'", this.book, upTo);
+  }
+
+  write(notes: Note[]): void {
+    for (const { key, value } of notes) {
+      this.storage.run("insert or replace into notes values (?, ?, ?)", this.book, key, JSON.stringify(value ?? null));
+    }
+  }
+
+  get(key: string): unknown {
+    const [row] = this.storage.rows<{ value: string }>("select value from notes where book = ? and key = ?", this.book, key);
+    return row && JSON.parse(row.value);
+  }
+
+  list(prefix: string, limit: number): Note[] {
+    // A range, because a LIKE pattern may be only 50 bytes long here.
+    const statement = "select key, value from notes where book = ? and key >= ? and key < ? order by key limit ?";
+    const rows = this.storage.rows<{ key: string; value: string }>(statement, this.book, prefix, `${prefix}\u{10FFFF}`, limit);
+    return rows.map(({ key, value }) => ({ key, value: JSON.parse(value) }));
+  }
+
+  private countOf(phase: Phase): { total: number; closed: number } {
+    const count = this.tally.get(phase) ?? { total: 0, closed: 0 };
+    this.tally.set(phase, count);
+    return count;
+  }
+}

@@ -1,0 +1,36 @@
+import { and, desc, eq, inArray, isNull } from "drizzle-orm";
+import type { Transaction } from "../../core/context.ts";
+import { type Database, one } from "../../db/database.ts";
+import type { PentestRow } from "../../db/schema/pentests.ts";
+import { type RunRow, runs } from "../../db/schema/runs.ts";
+import { lockPentest } from "../pentests/index.ts";
+
+export async function liveRunOf(db: Database, pentestId: number): Promise<RunRow | undefined> {
+  const [run] = await db
+    .select()
+    .from(runs)
+    .where(and(eq(runs.pentestId, pentestId), isNull(runs.finishedAt)));
+  return run;
+}
+
+/** The newest automatic run or guided phase. */
+export async function latestTestOf(db: Database, pentestId: number): Promise<RunRow | undefined> {
+  const [run] = await db
+    .select()
+    .from(runs)
+    .where(and(eq(runs.pentestId, pentestId), inArray(runs.kind, ["automatic", "guided"])))
+    .orderBy(desc(runs.id))
+    .limit(1);
+  return run;
+}
+
+export interface RunKey {
+  pentestId: number;
+  runId: number;
+}
+
+/** Every change to a run holds its pentest's lock. */
+export async function lockRun(tx: Transaction, key: RunKey): Promise<{ pentest: PentestRow; run: RunRow }> {
+  const pentest = await lockPentest(tx, key.pentestId);
+  return { pentest, run: one(await tx.db.select().from(runs).where(eq(runs.id, key.runId))) };
+}

@@ -1,0 +1,33 @@
+import { MINUTE } from "../../core/time.ts";
+import type { PentestStatus } from "../../db/schema/pentests.ts";
+import type { RunRow } from "../../db/schema/runs.ts";
+import type { HaltReason } from "../../engine/traffic.ts";
+import type { Phase } from "../../engine/work.ts";
+
+export const PHASE_NAMES: Record<Phase, string> = { 1: "Reconnaissance", 2: "Enumeration", 3: "Analysis" };
+export const PHASES: Phase[] = [1, 2, 3];
+
+/** A run that has not renewed its slot for this long counts as stalled. */
+export const LEASE = 2 * MINUTE;
+
+/** Why a run ends before its work does. */
+export type EndReason = HaltReason | "internal_error";
+
+const STATUS_AFTER: Record<EndReason, RunRow["status"]> = {
+  kill_requested: "killed",
+  cancelled: "cancelled",
+  no_active_roe: "failed",
+  internal_error: "failed",
+  window_closed: "paused",
+  // What was found stands, and the report says that the test is incomplete.
+  request_ceiling: "completed",
+};
+
+export function runStatusAfter(reason: EndReason | null): RunRow["status"] {
+  return reason ? STATUS_AFTER[reason] : "completed";
+}
+
+export function pentestStatusAfter({ status, kind }: Pick<RunRow, "status" | "kind">): PentestStatus {
+  if (status === "cancelled") return "failed";
+  return status === "completed" && kind === "guided" ? "phase_completed" : status;
+}

@@ -1,0 +1,43 @@
+import { z } from "zod";
+import { choice, Id, numeric, Stamp } from "../../core/fields.ts";
+import { pageQuery } from "../../core/pagination.ts";
+import { DECISIONS } from "../../db/schema/runs.ts";
+
+/** An emergency stop is never refused for its wording, so a long reason is cut. */
+export const KillRequest = z.object({
+  reason: z
+    .string()
+    .nullish()
+    .transform((reason) => [...(reason?.trim() ?? "")].slice(0, 2000).join("") || null),
+});
+
+export const Killed = z.object({
+  message: z.string(),
+  pentest_id: z.int(),
+  kill_requested: z.literal(true),
+  kill_requested_at: Stamp,
+  reason: z.string().nullable(),
+});
+
+export const Cancelled = z.object({ message: z.string(), pentest_id: z.int(), run_id: z.int() });
+
+export const Seq = numeric(z.int().min(0));
+
+export const StreamQuery = z.object({ after: Seq.optional().describe("The last `seq` seen. Default: from the start") });
+
+export const TrafficQuery = pageQuery().extend({ run_id: Id.optional(), decision: choice(DECISIONS).optional() });
+
+export const TrafficEntry = z.object({
+  run_id: z.int(),
+  seq: z.int(),
+  at: Stamp,
+  at_ms: z.int().describe("The same moment in epoch milliseconds"),
+  method: z.string(),
+  url: z.string(),
+  address: z.string().nullable(),
+  technique: z.string(),
+  decision: z.enum(DECISIONS),
+  reason: z.string().nullable(),
+  status: z.int().nullable(),
+  duration_ms: z.int().nullable(),
+});

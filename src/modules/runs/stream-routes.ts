@@ -1,0 +1,47 @@
+import { ApiError, invalid } from "../../core/errors.ts";
+import { defineRoute, type RouteGroup } from "../../core/route.ts";
+import { EVENT_STREAM, eventResponse } from "../../core/sse.ts";
+import { PentestPath, pentestInPath } from "../pentests/index.ts";
+import { cancel } from "./actions/stop.ts";
+import { latestTestOf } from "./queries.ts";
+import { Cancelled, Seq, StreamQuery } from "./schemas.ts";
+
+export const runStreamRoutes: RouteGroup = {
+  name: "Runs",
+  routes: [
+    defineRoute({
+      id: "runs.stream",
+      method: "get",
+      path: "/pentest/:pentestId/stream",
+      summary: "Follow a pentest's newest run",
+      description: "Sends `reconnected`, then every event after `after` or `Last-Event-ID`, up to the terminal one.",
+      access: "pentests:read",
+      rateLimit: "streams",
+      params: PentestPath,
+      target: pentestInPath,
+      query: StreamQuery,
+      response: EVENT_STREAM,
+      async handle(ctx, { target, query }) {
+        const after = query.after ?? Seq.safeParse(ctx.request.headers.get("last-event-id") || 0).data;
+        if (after === undefined) throw invalid({ "Last-Event-ID": "must be the seq of an event" });
+        const run = await latestTestOf(ctx.db, target.id);
+        if (!run) throw new ApiError("not_found", "This pentest has not been launched, so it has no stream.");
+        return eventResponse(await ctx.runs.events(target.id, run.id, { after, reconnect: true }), ctx.recheck);
+      },
+    }),
+    defineRoute({
+      id: "runs.cancel",
+      method: "post",
+      path: "/pentest/:pentestId/cancel",
+      summary: "Cancel the run in progress, which marks the pentest failed",
+      access: "pentests:run",
+      rateLimit: "none",
+      params: PentestPath,
+      target: pentestInPath,
+      response: Cancelled,
+      async handle(ctx, { target }) {
+        return { message: "The run is cancelled.", pentest_id: target.id, run_id: await cancel(ctx, target.id) };
+      },
+    }),
+  ],
+};
