@@ -1,5 +1,6 @@
 import { withBuildLock } from "./lib/build-lock.mjs";
 import { refreshBundles } from "./lib/bundles.mjs";
+import { generateCatalogs } from "./lib/catalogs.mjs";
 import { install } from "./lib/install.mjs";
 import { say } from "./lib/project.mjs";
 
@@ -10,6 +11,7 @@ try {
   }
   await withBuildLock(async () => {
     install();
+    generateCatalogs();
     await refreshBundles();
   });
 } catch (error) {

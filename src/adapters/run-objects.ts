@@ -26,7 +26,12 @@ export function createRunControl(namespace: RunNamespace): RunControl {
     wake: (pentestId) => call(pentestId, (stub) => stub.wake(pentestId)),
     stop: (pentestId, runId, reason) => call(pentestId, (stub) => stub.stop(pentestId, runId, reason)),
     async events(pentestId, runId, { after, reconnect }) {
-      const query = new URLSearchParams({ run: `${runId}`, after: `${after}`, reconnect: `${reconnect}` });
+      const query = new URLSearchParams({
+        pentest: `${pentestId}`,
+        run: `${runId}`,
+        after: `${after}`,
+        reconnect: `${reconnect}`,
+      });
       const response = await call(pentestId, (stub) => stub.fetch(`https://run.invalid/events?${query}`));
       if (!response.ok || !response.body) throw new Error(`The run object answered ${response.status}`);
       return response.body;

@@ -49,5 +49,5 @@ export interface PublicContext extends Services {
 export interface Context extends PublicContext {
   caller: Caller;
   /** Checks the credential and the route's access afresh, for an answer that stays open. Throws as the route would. */
-  recheck(): Promise<void>;
+  recheck(): Promise<Caller>;
 }

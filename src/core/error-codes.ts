@@ -19,7 +19,6 @@ export const ERROR_STATUS = {
   method_not_allowed: 405,
 
   no_active_roe: 409,
-  window_closed: 409,
   idempotency_in_progress: 409,
 
   body_too_large: 413,

@@ -12,6 +12,7 @@ export const BUCKETS = {
   pentests: TYPICAL,
   evidence: TYPICAL,
   reports: TYPICAL,
+  ledger: { limit: 600, windowSeconds: 60 },
   streams: { limit: 600, windowSeconds: 60 },
   launch: { ...TYPICAL, strict: true },
 } satisfies Record<string, Bucket>;

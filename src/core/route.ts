@@ -4,8 +4,11 @@ import type { Context, PublicContext } from "./context.ts";
 import type { Permission } from "./permissions.ts";
 import type { BucketName } from "./rate-limits.ts";
 
-/** A permission; or no credential at all; or the operator's. */
-export type Access = Permission | "public" | "operator";
+/**
+ * A permission; or no credential at all; or the operator's. A list is for a route whose body chooses the job:
+ * any one of them lets the caller in, and the handler authorizes the job that was chosen.
+ */
+export type Access = Permission | "public" | "operator" | [Permission, ...Permission[]];
 
 /** A record that a path names. Its owner's role and tier decide whether the caller may go on. */
 export interface Owned {

@@ -38,7 +38,11 @@ export function eventResponse(events: ReadableStream<Uint8Array>, recheck: () =>
         } catch (error) {
           // After an outage the stream just ends, and the client attaches again.
           if (error instanceof ApiError && betweenEvents) {
-            const lost = frame({ type: "error", error: `Access to this stream has ended. ${error.message}`, data: { code: error.code } });
+            const lost = frame({
+              type: "error",
+              error: `Access to this stream has ended. ${error.message}`,
+              data: { code: error.code },
+            });
             controller.enqueue(new TextEncoder().encode(lost));
           }
           return controller.terminate();
@@ -49,6 +53,10 @@ export function eventResponse(events: ReadableStream<Uint8Array>, recheck: () =>
     },
   });
   return new Response(events.pipeThrough(guard), {
-    headers: { "Content-Type": "text/event-stream", "Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no" },
+    headers: {
+      "Content-Type": "text/event-stream",
+      "Cache-Control": "no-store, no-transform",
+      "X-Accel-Buffering": "no",
+    },
   });
 }

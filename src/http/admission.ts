@@ -9,14 +9,15 @@ import type { Authenticate, Env, Exchange } from "./env.ts";
 function checkCredential({ access }: Route, caller: Caller): void {
   if (access === "public") return;
   if (access !== "operator") {
-    if (!caller.permissions.has(access)) throw permissionDenied(access);
+    const anyOf = typeof access === "string" ? ([access] as const) : access;
+    if (!anyOf.some((permission) => caller.permissions.has(permission))) throw permissionDenied(anyOf[0]);
   } else if (!caller.operator) {
     throw new ApiError("permission_denied", "Only the operator may do this, with a login or an unscoped token.");
   }
 }
 
 function checkOwner({ access, feature }: Route, caller: Caller, target: Owned | undefined): void {
-  if (access === "public" || access === "operator") return;
+  if (access === "public" || access === "operator" || typeof access !== "string") return;
   if (target) authorize(caller, target.ownerId, access);
   if (feature) requireFeature(accountOf(caller, target?.ownerId ?? caller.userId), feature);
 }
@@ -34,6 +35,7 @@ export function contextOf(c: Exchange, route: Route, authenticate: Authenticate)
       const fresh: Context = { ...ctx, caller: now };
       checkCredential(route, now);
       checkOwner(route, now, await route.target?.(fresh, c.var.params));
+      return now;
     },
   };
   return ctx;

@@ -1,19 +1,6 @@
-import { DrizzleQueryError } from "drizzle-orm";
 import { ApiError } from "../core/errors.ts";
-import { ServiceDown } from "../core/ports.ts";
-import { postgresFault } from "../db/database.ts";
+import { outageBehind } from "../core/outage.ts";
 import type { Exchange } from "./env.ts";
-
-/** Postgres error classes that mean "not now": connection, resources, shutdown. */
-const UNAVAILABLE = /^(08|53|57)/;
-
-/** The service whose outage caused an error, if that is what it was. */
-function outageBehind(error: unknown): string | null {
-  if (error instanceof ServiceDown) return error.service;
-  const fault = postgresFault(error);
-  if (fault) return UNAVAILABLE.test(fault.code) ? "database" : null;
-  return error instanceof DrizzleQueryError ? "database" : null;
-}
 
 function toApiError(error: unknown, c: Exchange): ApiError {
   if (error instanceof ApiError) return error;

@@ -10,7 +10,7 @@ async function referencePage(hosts: DescribedHost[]): Promise<string> {
   const table = ({ name, routes }: RouteGroup): unknown => html`<h3>${name}</h3>
     <table>${routes.map(
       (route) => html`<tr><td><code>${route.method.toUpperCase()} ${route.path}</code></td>
-        <td>${route.summary}</td><td><code>${route.access}</code></td></tr>`,
+        <td>${route.summary}</td><td><code>${[route.access].flat().join(" or ")}</code></td></tr>`,
     )}</table>`;
   const page = await html`<!doctype html><html lang="en"><meta charset="utf-8"><title>Sallyport API</title>
     <meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">

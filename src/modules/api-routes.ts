@@ -1,7 +1,9 @@
 import type { RouteGroup } from "../core/route.ts";
 import { domainRoutes } from "./engagement/routes/domains.ts";
 import { roeRoutes } from "./engagement/routes/roe.ts";
+import { findingRoutes } from "./findings/routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
+import { runRoutes } from "./runs/routes.ts";
 
 /** The REST API. */
 export const API_GROUPS: RouteGroup[] = [
@@ -9,4 +11,6 @@ export const API_GROUPS: RouteGroup[] = [
   pentestRoutes,
   roeRoutes,
   domainRoutes,
+  runRoutes,
+  findingRoutes,
 ];

@@ -14,7 +14,10 @@ export interface SeenFinding extends FindingRow {
   assetId: number | null;
 }
 
-export async function findingInPath(ctx: Context, path: { pentestId: number; findingId: number }): Promise<SeenFinding> {
+export async function findingInPath(
+  ctx: Context,
+  path: { pentestId: number; findingId: number },
+): Promise<SeenFinding> {
   const [row] = await ctx.db
     .select({ finding: findings, assetId: sightings.assetId })
     .from(sightings)

@@ -18,6 +18,9 @@ async function wakeWaitingRuns(services: Services): Promise<void> {
 }
 
 export const runBackground: Background = {
-  jobs: [defineJob(wakeRun, (services, { pentestId }) => services.runs.wake(pentestId)), defineJob(archiveLedger, storeLedger)],
+  jobs: [
+    defineJob(wakeRun, (services, { pentestId }) => services.runs.wake(pentestId)),
+    defineJob(archiveLedger, storeLedger),
+  ],
   sweeps: [{ name: "runs.wake", run: wakeWaitingRuns }],
 };

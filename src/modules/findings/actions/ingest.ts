@@ -93,7 +93,13 @@ async function ingestBatch(tx: Transaction, { pentest, runId, triggeredBy }: Sou
   const earlier = await tx.db
     .select(SUMMARY)
     .from(findings)
-    .where(and(eq(findings.ownerId, pentest.ownerId), inArray(findings.fingerprint, fingerprints), isNull(findings.deletedAt)))
+    .where(
+      and(
+        eq(findings.ownerId, pentest.ownerId),
+        inArray(findings.fingerprint, fingerprints),
+        isNull(findings.deletedAt),
+      ),
+    )
     .orderBy(findings.id)
     .for("no key update");
   const byFingerprint = (rows: Summary[]): Map<string, Summary> => new Map(rows.map((row) => [row.fingerprint, row]));

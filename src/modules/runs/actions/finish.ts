@@ -19,7 +19,12 @@ function eventsAfter({ status, kind }: RunRow): EventType[] {
 }
 
 /** Ends a run whose outbox and ledger are drained. A stop that was asked for meanwhile wins over `reason`. */
-export async function finishRun(tx: Transaction, key: RunKey, reason: EndReason | null, receipt: Receipt): Promise<RunRow> {
+export async function finishRun(
+  tx: Transaction,
+  key: RunKey,
+  reason: EndReason | null,
+  receipt: Receipt,
+): Promise<RunRow> {
   const { pentest, run: before } = await lockRun(tx, key);
   if (before.finishedAt) return before;
   const stopReason = (before.stopReason as EndReason | null) ?? reason;

@@ -31,9 +31,14 @@ async function activeRoeId(tx: Transaction, pentestId: number): Promise<number> 
 async function assertReady(tx: Transaction, pentest: PentestRow, phase: Phase | null): Promise<void> {
   const next = (pentest.currentPhase ?? 1) + (pentest.status === "phase_completed" ? 1 : 0);
   if (phase !== null && phase > next) {
-    throw new ApiError("invalid_state", `Phase ${next} must be completed before phase ${phase}.`, { next_phase_id: next });
+    throw new ApiError("invalid_state", `Phase ${next} must be completed before phase ${phase}.`, {
+      next_phase_id: next,
+    });
   }
-  const provided = await tx.db.$count(pentestAgents, and(eq(pentestAgents.pentestId, pentest.id), eq(pentestAgents.phaseId, 1)));
+  const provided = await tx.db.$count(
+    pentestAgents,
+    and(eq(pentestAgents.pentestId, pentest.id), eq(pentestAgents.phaseId, 1)),
+  );
   if ((phase ?? next) === 1 && provided < MIN_AGENTS) {
     const details = { phase_id: 1, min_agents: MIN_AGENTS, provided };
     throw new ApiError("too_few_agents", `Phase 1 needs at least ${MIN_AGENTS} agents, and has ${provided}.`, details);
@@ -57,7 +62,12 @@ export async function launch(ctx: Context, pentestId: number, input: Launch): Pr
     await assertReady(tx, pentest, input.phase);
     const values = { pentestId, roeId, ownerId: pentest.ownerId, startedBy: ctx.caller.userId, prompt: input.prompt };
     const kind = input.phase ? "guided" : "automatic";
-    const run = one(await tx.db.insert(runs).values({ ...values, kind, phaseId: input.phase }).returning());
+    const run = one(
+      await tx.db
+        .insert(runs)
+        .values({ ...values, kind, phaseId: input.phase })
+        .returning(),
+    );
     await updateProgress(tx, pentestId, { status: "queued" });
     tx.enqueue(wakeRun, { pentestId }, fromNow(3 * SECOND));
     return { run, fresh: true };

@@ -32,5 +32,9 @@ export async function listTraffic(
       .where(and(eq(runs.pentestId, pentestId), runId ? eq(runs.id, runId) : undefined)),
   ]);
   const counted = counters.flatMap((run) => (decision ? [decision] : DECISIONS).map((kind) => run[kind]));
-  return toPage(rows.map(presentEntry), counted.reduce((sum, count) => sum + count, 0), query);
+  return toPage(
+    rows.map(presentEntry),
+    counted.reduce((sum, count) => sum + count, 0),
+    query,
+  );
 }

@@ -37,7 +37,11 @@ export interface Progress {
 }
 
 /** Takes in a part of the object's outbox and ledger, and renews the run's slot. A repeat changes nothing more. */
-export async function recordProgress(tx: Transaction, key: RunKey, { records, entries, roeId }: Progress): Promise<void> {
+export async function recordProgress(
+  tx: Transaction,
+  key: RunKey,
+  { records, entries, roeId }: Progress,
+): Promise<void> {
   const { pentest, run } = await lockRun(tx, key);
   const fresh = records.filter(({ number }) => number > run.drained);
   const observed: Observed[] = [];
@@ -69,7 +73,12 @@ export async function recordProgress(tx: Transaction, key: RunKey, { records, en
     .where(eq(runs.id, run.id));
 }
 
-async function apply(tx: Transaction, pentest: PentestRow, run: RunRow, record: Exclude<RunRecord, Observed>): Promise<void> {
+async function apply(
+  tx: Transaction,
+  pentest: PentestRow,
+  run: RunRow,
+  record: Exclude<RunRecord, Observed>,
+): Promise<void> {
   switch (record.kind) {
     case "phase_started":
       await openOperations(tx, run, record.agents);
@@ -93,7 +102,14 @@ async function file(tx: Transaction, pentest: PentestRow, run: RunRow, observed:
   const operations = await operationsOfRun(tx, run.id);
   const drafts = observed.map(({ observation, agent, phase, tool, target, at }) => {
     const operationId = operations.find((row) => row.agentId === agent.id && row.phaseId === phase)?.id ?? null;
-    return draftFromObservation(observation, { runId: run.id, operationId, agentId: agent.id, tool, target, at: new Date(at) });
+    return draftFromObservation(observation, {
+      runId: run.id,
+      operationId,
+      agentId: agent.id,
+      tool,
+      target,
+      at: new Date(at),
+    });
   });
   await ingestFindings(tx, { pentest, runId: run.id, triggeredBy: null }, await Promise.all(drafts));
 }

@@ -19,7 +19,11 @@ async function askToStop(tx: Transaction, pentestId: number, reason: StopReason)
 }
 
 /** Once this returns, no request leaves for the pentest, ever. A repeat gives the first kill's time and reason. */
-export async function kill(ctx: Context, pentestId: number, given: string | null): Promise<{ at: Date; reason: string | null }> {
+export async function kill(
+  ctx: Context,
+  pentestId: number,
+  given: string | null,
+): Promise<{ at: Date; reason: string | null }> {
   const { runId, ...killed } = await ctx.transaction(async (tx) => {
     const pentest = await lockPentest(tx, pentestId);
     const runId = await askToStop(tx, pentestId, "kill_requested");

@@ -18,7 +18,10 @@ export async function takeSlot(tx: Transaction, key: RunKey): Promise<boolean> {
   await lockFor(tx.db, "run_slots", run.ownerId);
   const now = new Date();
   const holding = or(gt(runs.leaseEndsAt, now), and(eq(runs.status, "queued"), lt(runs.id, run.id)));
-  const ahead = tx.db.$count(runs, and(eq(runs.ownerId, run.ownerId), isNull(runs.finishedAt), ne(runs.id, run.id), holding));
+  const ahead = tx.db.$count(
+    runs,
+    and(eq(runs.ownerId, run.ownerId), isNull(runs.finishedAt), ne(runs.id, run.id), holding),
+  );
   const [slots] = await tx.db
     .select({ limit: tiers.maxConcurrentRuns, ahead })
     .from(owners)
@@ -26,7 +29,10 @@ export async function takeSlot(tx: Transaction, key: RunKey): Promise<boolean> {
     .where(eq(owners.id, run.ownerId));
   if (!slots || (slots.limit !== null && slots.ahead >= slots.limit)) return false;
 
-  await tx.db.update(runs).set({ status: "running", startedAt: now, leaseEndsAt: fromNow(LEASE) }).where(eq(runs.id, run.id));
+  await tx.db
+    .update(runs)
+    .set({ status: "running", startedAt: now, leaseEndsAt: fromNow(LEASE) })
+    .where(eq(runs.id, run.id));
   await updateProgress(tx, pentest.id, { status: "running", startedAt: pentest.startedAt ?? now });
   if (!pentest.startedAt) {
     tx.publish(pentestEvent(pentest, "pentest.started", { run_id: run.id, triggered_by: run.startedBy }));

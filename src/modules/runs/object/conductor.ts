@@ -128,7 +128,8 @@ export class Conductor {
     for (let round = 0; ; round++) {
       const records = journal.undrained();
       const entries = ledger.undrained();
-      const behind = (records[0]?.number ?? Infinity) <= owed.records || (entries[0]?.at.getTime() ?? Infinity) <= owed.since;
+      const behind =
+        (records[0]?.number ?? Infinity) <= owed.records || (entries[0]?.at.getTime() ?? Infinity) <= owed.since;
       if (!behind && (round > 0 || !leaseIsOld)) return;
       this.drainedAt = Date.now();
       await services.transaction((tx) => recordProgress(tx, state, { records, entries, roeId }));

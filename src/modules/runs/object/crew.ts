@@ -62,7 +62,13 @@ export class Crew {
 
   /** Call it inside a checkpoint. */
   narrate(agent: string, phase: Phase, activity: Record<string, unknown>): void {
-    const event = { ...activity, agent, phase_id: phase, progress: this.journal.state.progress, requests: this.ledger.used() };
+    const event = {
+      ...activity,
+      agent,
+      phase_id: phase,
+      progress: this.journal.state.progress,
+      requests: this.ledger.used(),
+    };
     this.journal.emit({ type: "agent_event", event });
   }
 
@@ -88,7 +94,15 @@ export class Crew {
     for (const observation of result.observations) {
       // A finding is announced once Postgres has it, so that a client can read it at once.
       if (observation.verdict.outcome === "absent") this.narrate(name, phase, describeObservation(observation));
-      else this.journal.record({ kind: "observed", phase, agent: { id, name }, ...call, at: new Date().toISOString(), observation });
+      else
+        this.journal.record({
+          kind: "observed",
+          phase,
+          agent: { id, name },
+          ...call,
+          at: new Date().toISOString(),
+          observation,
+        });
     }
   }
 }

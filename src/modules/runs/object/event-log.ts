@@ -39,7 +39,8 @@ export class EventLog {
     const data = { run_id: runId, phase_id: state?.phase, progress: state?.progress, last_seq: lastSeq };
     let cancelled = false;
     return new ReadableStream({
-      start: (controller) => controller.enqueue(encoder.encode(reconnect ? frame({ type: "reconnected", data }) : KEEPALIVE)),
+      start: (controller) =>
+        controller.enqueue(encoder.encode(reconnect ? frame({ type: "reconnected", data }) : KEEPALIVE)),
       cancel() {
         cancelled = true;
       },

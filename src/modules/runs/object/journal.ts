@@ -38,20 +38,33 @@ export class Journal {
   }
 
   record(record: RunRecord): void {
-    this.parts.storage.run("insert into outbox values (?, ?, ?)", this.state.runId, ++this.state.recorded, storableJson(record));
+    this.parts.storage.run(
+      "insert into outbox values (?, ?, ?)",
+      this.state.runId,
+      ++this.state.recorded,
+      storableJson(record),
+    );
   }
 
   /** Reports each host once in a run. */
   violation(host: string, reason: string): void {
     this.checkpoint(() => {
-      const first = this.parts.storage.rows("insert or ignore into violations values (?, ?) returning 1", this.state.runId, host);
+      const first = this.parts.storage.rows(
+        "insert or ignore into violations values (?, ?) returning 1",
+        this.state.runId,
+        host,
+      );
       if (first.length > 0) this.record({ kind: "violation", host, reason });
     });
   }
 
   undrained(): Progress["records"] {
     const statement = "select number, record from outbox where run_id = ? order by number limit ?";
-    const rows = this.parts.storage.rows<{ number: number; record: string }>(statement, this.state.runId, RECORDS_PER_DRAIN);
+    const rows = this.parts.storage.rows<{ number: number; record: string }>(
+      statement,
+      this.state.runId,
+      RECORDS_PER_DRAIN,
+    );
     return rows.map(({ number, record }) => ({ number, record: JSON.parse(record) }));
   }
 

@@ -23,7 +23,10 @@ export class RunLedger implements Ledger {
     private readonly run: Pick<RunState, "runId" | "pentestId" | "book">,
   ) {
     // Whatever is open now was out when the object last died.
-    storage.run("update ledger set stage = 'settled', reason = 'interrupted' where run_id = ? and stage = 'open'", run.runId);
+    storage.run(
+      "update ledger set stage = 'settled', reason = 'interrupted' where run_id = ? and stage = 'open'",
+      run.runId,
+    );
     this.lastSeq = storage.number("select max(seq) from ledger where run_id = ?", run.runId);
     this.spent = storage.number("select count(*) from ledger where book = ? and decision <> 'blocked'", run.book);
   }
@@ -34,7 +37,19 @@ export class RunLedger implements Ledger {
     this.storage.run(
       `insert into ledger (run_id, seq, book, at, method, url, technique, body_sha256, decision, reason, stage)
        values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-      ...[this.run.runId, seq, this.run.book, Date.now(), storable(method), storable(url), technique, bodySha256, decision, reason, stage],
+      ...[
+        this.run.runId,
+        seq,
+        this.run.book,
+        Date.now(),
+        storable(method),
+        storable(url),
+        technique,
+        bodySha256,
+        decision,
+        reason,
+        stage,
+      ],
     );
     this.lastSeq = seq;
     if (decision !== "blocked") this.spent++;
@@ -55,7 +70,8 @@ export class RunLedger implements Ledger {
   }
 
   hasUnknown(method: string, url: string, bodySha256: string): boolean {
-    const statement = "select 1 from ledger where decision = 'unknown' and body_sha256 = ? and method = ? and url = ? and book = ?";
+    const statement =
+      "select 1 from ledger where decision = 'unknown' and body_sha256 = ? and method = ? and url = ? and book = ?";
     return this.storage.number(statement, bodySha256, method, storable(url), this.run.book) > 0;
   }
 
@@ -65,7 +81,8 @@ export class RunLedger implements Ledger {
 
   markDrained(entries: TrafficRow[]): void {
     const numbers = JSON.stringify(entries.map((entry) => entry.seq));
-    const statement = "update ledger set stage = 'drained' where run_id = ? and seq in (select value from json_each(?))";
+    const statement =
+      "update ledger set stage = 'drained' where run_id = ? and seq in (select value from json_each(?))";
     this.storage.run(statement, this.run.runId, numbers);
   }
 

@@ -55,7 +55,13 @@ export class RunStates {
 
   save(state: RunState): void {
     const ended = state.stage === "ended" ? 1 : 0;
-    this.storage.run("insert or replace into runs values (?, ?, ?, ?)", state.runId, state.pentestId, ended, JSON.stringify(state));
+    this.storage.run(
+      "insert or replace into runs values (?, ?, ?, ?)",
+      state.runId,
+      state.pentestId,
+      ended,
+      JSON.stringify(state),
+    );
   }
 
   /** A stop may come before its run is known here. The first reason stands. */
@@ -64,7 +70,9 @@ export class RunStates {
   }
 
   stopOf(runId: number): HaltReason | null {
-    return this.storage.rows<{ reason: HaltReason }>("select reason from stops where run_id = ?", runId)[0]?.reason ?? null;
+    return (
+      this.storage.rows<{ reason: HaltReason }>("select reason from stops where run_id = ?", runId)[0]?.reason ?? null
+    );
   }
 
   private first(clause: string, value: number): RunState | undefined {

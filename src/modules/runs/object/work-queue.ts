@@ -23,7 +23,8 @@ export class WorkQueue implements Notebook {
       MAX_ATTEMPTS,
       book,
     );
-    const counts = "select phase, count(*) as total, sum(stage <> 'waiting') as closed from tasks where book = ? group by phase";
+    const counts =
+      "select phase, count(*) as total, sum(stage <> 'waiting') as closed from tasks where book = ? group by phase";
     for (const { phase, ...count } of storage.rows<{ phase: Phase; total: number; closed: number }>(counts, book)) {
       this.tally.set(phase, count);
     }
@@ -70,7 +71,13 @@ export class WorkQueue implements Notebook {
   }
 
   hasWaiting(phase: Phase): boolean {
-    return this.storage.number("select 1 from tasks where book = ? and phase = ? and stage = 'waiting' limit 1", this.book, phase) > 0;
+    return (
+      this.storage.number(
+        "select 1 from tasks where book = ? and phase = ? and stage = 'waiting' limit 1",
+        this.book,
+        phase,
+      ) > 0
+    );
   }
 
   /** The share of a phase's known tasks that is behind it. */
@@ -80,12 +87,17 @@ export class WorkQueue implements Notebook {
   }
 
   doneWith(tools: string[]): number {
-    const statement = "select count(*) from tasks where book = ? and stage = 'done' and tool in (select value from json_each(?))";
+    const statement =
+      "select count(*) from tasks where book = ? and stage = 'done' and tool in (select value from json_each(?))";
     return this.storage.number(statement, this.book, JSON.stringify(tools));
   }
 
   unfinished(upTo: Phase): number {
-    return this.storage.number("select count(*) from tasks where book = ? and phase <= ? and stage <> 'done'", this.book, upTo);
+    return this.storage.number(
+      "select count(*) from tasks where book = ? and phase <= ? and stage <> 'done'",
+      this.book,
+      upTo,
+    );
   }
 
   write(notes: Note[]): void {
@@ -95,14 +107,24 @@ export class WorkQueue implements Notebook {
   }
 
   get(key: string): unknown {
-    const [row] = this.storage.rows<{ value: string }>("select value from notes where book = ? and key = ?", this.book, key);
+    const [row] = this.storage.rows<{ value: string }>(
+      "select value from notes where book = ? and key = ?",
+      this.book,
+      key,
+    );
     return row && JSON.parse(row.value);
   }
 
   list(prefix: string, limit: number): Note[] {
     // A range, because a LIKE pattern may be only 50 bytes long here.
     const statement = "select key, value from notes where book = ? and key >= ? and key < ? order by key limit ?";
-    const rows = this.storage.rows<{ key: string; value: string }>(statement, this.book, prefix, `${prefix}\u{10FFFF}`, limit);
+    const rows = this.storage.rows<{ key: string; value: string }>(
+      statement,
+      this.book,
+      prefix,
+      `${prefix}\u{10FFFF}`,
+      limit,
+    );
     return rows.map(({ key, value }) => ({ key, value: JSON.parse(value) }));
   }
 

@@ -1,0 +1,1 @@
+export { attackName, cweName } from "./names.ts";
