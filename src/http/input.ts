@@ -15,6 +15,11 @@ z.config({
 function refuse(whole: string, issues: z.core.$ZodIssue[]): never {
   const fields = new Map<string, string>();
   for (const issue of issues.slice(0, MAX_FAULTS)) {
+    if (issue.code === "unrecognized_keys") {
+      for (const key of issue.keys.slice(0, MAX_FAULTS))
+        fields.set([...issue.path, key].join("."), "is not a known field");
+      continue;
+    }
     const field = issue.path.join(".") || whole;
     if (!fields.has(field)) fields.set(field, issue.message);
   }

@@ -28,7 +28,9 @@ function jsonSchema(schema: z.ZodType, io: "input" | "output"): Json {
   const { $schema: _, ...described } = z.toJSONSchema(schema, {
     io,
     unrepresentable: "any",
-    override({ jsonSchema: node }) {
+    override({ zodSchema, jsonSchema: node }) {
+      // Zod leaves out the default of a field that is transformed, though ours are all valid as input.
+      if (zodSchema instanceof z.ZodDefault) node.default = zodSchema.def.defaultValue;
       // Answers may gain fields, and the bounds of a safe integer say nothing.
       if (io === "output" && node.additionalProperties === false) delete node.additionalProperties;
       if (node.minimum === Number.MIN_SAFE_INTEGER) delete node.minimum;

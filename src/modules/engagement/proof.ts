@@ -41,7 +41,8 @@ function zonesOf(host: string): string[] {
 function fileUrls({ host, urls }: Claim): string[] {
   const usual = [`https://${host}`, `http://${host}`];
   const origins = urls.map((url) => new URL(url)).flatMap((url) => (url.port === "" ? usual : url.origin));
-  return [...new Set([...origins, ...usual])].slice(0, MAX_FILE_ORIGINS).map((origin) => origin + PROOF_PATH);
+  const tried = [...new Set(origins.length > 0 ? origins : usual)].slice(0, MAX_FILE_ORIGINS);
+  return tried.map((origin) => origin + PROOF_PATH);
 }
 
 /** What is wrong with the record, or null when it proves control. */
