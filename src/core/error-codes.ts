@@ -31,6 +31,7 @@ export const ERROR_STATUS = {
   rate_limited: 429,
 
   internal_error: 500,
+  render_failed: 500,
   service_unavailable: 503,
 } as const;
 

@@ -4,6 +4,7 @@ import { roeRoutes } from "./engagement/routes/roe.ts";
 import { findingRoutes } from "./findings/routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
 import { runRoutes } from "./runs/routes.ts";
+import { reportRoutes } from "./reports/routes.ts";
 
 /** The REST API. */
 export const API_GROUPS: RouteGroup[] = [
@@ -13,4 +14,5 @@ export const API_GROUPS: RouteGroup[] = [
   domainRoutes,
   runRoutes,
   findingRoutes,
+  reportRoutes,
 ];

@@ -1,0 +1,174 @@
+import { stamp } from "../../core/time.ts";
+import type { RoeRow } from "../../db/schema/engagement.ts";
+import type { Severity } from "../../db/schema/findings.ts";
+import { cweName } from "../catalogs/index.ts";
+import { riskScore } from "../findings/index.ts";
+import type { Authorisation, Payload, Proof, ReportedFinding, RunReceipt, ScopeReceipt } from "./payload.ts";
+import type { Profile } from "./profile.ts";
+import type { PentestRecord, RecordedFinding, RecordedRun } from "./queries.ts";
+import { byUrgency, gapsOf, isConfirmed, isOpen, wasInterrupted } from "./rules.ts";
+
+function authorisationOf({ rules, ...roe }: RoeRow): Authorisation {
+  return {
+    version: roe.version,
+    status: roe.status,
+    authorization_ref: roe.authorizationRef,
+    activated_at: stamp(roe.activatedAt),
+    revoked_at: stamp(roe.revokedAt),
+    allowed_domains: rules.allowedDomains,
+    denied_domains: rules.deniedDomains,
+    allowed_cidrs: rules.allowedCidrs,
+    denied_cidrs: rules.deniedCidrs,
+    denied_paths: rules.deniedPaths,
+    login_domains: rules.loginDomains,
+    allowed_methods: rules.allowedMethods,
+    allow_mutations: rules.allowMutations,
+    forbidden_techniques: rules.forbiddenTechniques,
+    starts_at: rules.startsAt ? stamp(new Date(rules.startsAt)) : null,
+    ends_at: rules.endsAt ? stamp(new Date(rules.endsAt)) : null,
+    time_windows: rules.timeWindows,
+    timezone: rules.timezone,
+    max_rps: rules.maxRps,
+    max_concurrency: rules.maxConcurrency,
+    max_requests: rules.maxRequests,
+  };
+}
+
+function runReceipt(run: RecordedRun): RunReceipt {
+  return {
+    id: run.id,
+    kind: run.kind,
+    status: run.status,
+    stop_reason: run.stopReason,
+    roe_version: run.roeVersion,
+    operated_by: run.operatedBy,
+    started_at: stamp(run.startedAt),
+    finished_at: stamp(run.finishedAt),
+    requests_sent: run.requestsSent,
+    requests_blocked: run.requestsBlocked,
+    requests_unknown: run.requestsUnknown,
+    peak_rps: run.peakRps,
+    last_request_at: stamp(run.lastRequestAt),
+    tasks_unfinished: run.tasksUnfinished,
+    ledger_sha256: run.ledgerSha256,
+  };
+}
+
+function scopeReceipt(runs: RunReceipt[]): ScopeReceipt {
+  const sum = (field: `requests_${"sent" | "blocked" | "unknown"}`) => runs.reduce((all, run) => all + run[field], 0);
+  const peaks = runs.flatMap((run) => run.peak_rps ?? []);
+  const lastRequests = runs.flatMap((run) => run.last_request_at ?? []).sort();
+  return {
+    requests_sent: sum("requests_sent"),
+    requests_blocked: sum("requests_blocked"),
+    requests_unknown: sum("requests_unknown"),
+    peak_rps: peaks.length > 0 ? Math.max(...peaks) : null,
+    last_request_at: lastRequests.at(-1) ?? null,
+    runs,
+  };
+}
+
+function proofOf({ evidence, reproductionSteps, requestResponse }: RecordedFinding): Proof {
+  const supplied = requestResponse && { ...requestResponse, seq: null, response: requestResponse.response ?? "" };
+  return {
+    steps: reproductionSteps,
+    run_id: evidence?.run_id ?? null,
+    rule: evidence?.rule ?? null,
+    probe: evidence?.probe ?? supplied,
+    control: evidence?.control ?? null,
+  };
+}
+
+function reportedFinding(finding: RecordedFinding, withProof: boolean): ReportedFinding {
+  return {
+    id: finding.id,
+    vulnerability: finding.title,
+    description: finding.description,
+    resolution: finding.resolution,
+    severity: finding.severity,
+    status: finding.status,
+    retest_state: finding.retestState,
+    due_date: stamp(finding.dueDate),
+    is_regression: finding.regressionOfId !== null,
+    validation_status: finding.validationStatus,
+    validation_method: finding.validationMethod,
+    validated_at: stamp(finding.validatedAt),
+    confidence_rationale: finding.confidenceRationale,
+    cvss_vector: finding.cvssVector,
+    cvss_base_score: finding.cvssBaseScore,
+    epss_score: finding.epssScore,
+    cisa_kev: finding.cisaKev,
+    cwe_id: finding.cwe === null ? null : `CWE-${finding.cwe}`,
+    cwe_name: finding.cwe === null ? null : (cweName(finding.cwe) ?? null),
+    cve_ids: finding.cveIds,
+    owasp_wstg_ids: finding.wstgIds,
+    owasp_asvs_ids: finding.asvsIds,
+    mitre_attack_techniques: finding.attackIds,
+    affected_endpoint: finding.affectedEndpoint,
+    affected_parameter: finding.affectedParameter,
+    reference_urls: finding.referenceUrls,
+    finding_fingerprint: finding.fingerprint,
+    evidence_sha256: finding.evidenceSha256,
+    proof: withProof ? proofOf(finding) : null,
+  };
+}
+
+function countBySeverity(findings: RecordedFinding[]): Record<Severity, number> {
+  const counts = { critical: 0, high: 0, medium: 0, low: 0, info: 0 };
+  for (const { severity } of findings) counts[severity]++;
+  return counts;
+}
+
+/** The content rules are applied here, so that no format can show what its audience is not to get. */
+export function buildPayload(record: PentestRecord, profile: Profile, issuance: Payload["issuance"]): Payload {
+  const { pentest } = record;
+  const detailed = profile.audience !== "executive";
+  const withAppendix = detailed && profile.includeUnvalidatedAppendix;
+  const sorted = record.findings.toSorted(byUrgency);
+  const confirmed = sorted.filter(isConfirmed);
+  const unconfirmed = sorted.filter((finding) => !isConfirmed(finding));
+  const ranked = confirmed.filter(isOpen);
+  const open = countBySeverity(ranked);
+  const gaps = gapsOf(pentest, record.runs);
+  const interrupted = wasInterrupted(pentest);
+
+  return {
+    schema_version: 1,
+    issuance,
+    profile: {
+      audience: profile.audience,
+      methodology: profile.methodology,
+      include_unvalidated_appendix: withAppendix,
+    },
+    pentest: {
+      id: pentest.id,
+      name: pentest.name,
+      description: pentest.description,
+      type: pentest.type,
+      mode: pentest.mode,
+      status: pentest.status,
+      started_at: stamp(pentest.startedAt),
+      finished_at: stamp(pentest.finishedAt),
+      interrupted,
+      kill_reason: interrupted ? pentest.killReason : null,
+      assets: record.assets.map((asset) => ({
+        asset_type: asset.assetType,
+        asset_value: asset.assetValue,
+        is_primary: asset.isPrimary,
+      })),
+    },
+    authorisations: record.roes.map(authorisationOf),
+    scope_receipt: scopeReceipt(record.runs.map(runReceipt)),
+    completeness: { complete: gaps.length === 0, gaps },
+    models: record.models,
+    summary: {
+      risk_score: riskScore(open),
+      confirmed: countBySeverity(confirmed),
+      open,
+      unconfirmed: unconfirmed.filter(isOpen).length,
+    },
+    ranking: ranked.map((finding) => finding.id),
+    findings: confirmed.map((finding) => reportedFinding(finding, detailed)),
+    unvalidated_appendix: withAppendix ? unconfirmed.map((finding) => reportedFinding(finding, true)) : [],
+  };
+}

@@ -1,0 +1,138 @@
+import type { RoeRow } from "../../db/schema/engagement.ts";
+import type { EvidenceExchange, FindingRow, Severity } from "../../db/schema/findings.ts";
+import type { PentestRow } from "../../db/schema/pentests.ts";
+import type { Audience, Methodology } from "../../db/schema/reports.ts";
+import type { RunRow } from "../../db/schema/runs.ts";
+
+/** All that a report says. Its canonical JSON is the `json` format, and every other format is drawn from it alone. */
+export interface Payload {
+  /** Rises only when a field is removed or changes its meaning. */
+  schema_version: 1;
+  issuance: { group: string; issued_at: string; issued_by: string; generator: string };
+  profile: { audience: Audience; methodology: Methodology; include_unvalidated_appendix: boolean };
+  pentest: {
+    id: number;
+    name: string;
+    description: string | null;
+    type: PentestRow["type"];
+    mode: PentestRow["mode"];
+    status: PentestRow["status"];
+    started_at: string | null;
+    finished_at: string | null;
+    interrupted: boolean;
+    kill_reason: string | null;
+    assets: { asset_type: string; asset_value: string; is_primary: boolean }[];
+  };
+  /** Each version of the Rules of Engagement that was ever in force, oldest first. */
+  authorisations: Authorisation[];
+  scope_receipt: ScopeReceipt;
+  /** `gaps` says, in sentences, why the test is not complete. */
+  completeness: { complete: boolean; gaps: string[] };
+  /** The models that drove the agents. */
+  models: { alias: string; provider: string }[];
+  summary: {
+    /** Of the ranked findings. */
+    risk_score: { score: number; level: string };
+    confirmed: Record<Severity, number>;
+    open: Record<Severity, number>;
+    unconfirmed: number;
+  };
+  /** The ids of the confirmed findings that are open or in progress, most urgent first. */
+  ranking: number[];
+  /** Confirmed findings: the ranked ones in their order, then the rest. */
+  findings: ReportedFinding[];
+  unvalidated_appendix: ReportedFinding[];
+}
+
+export interface Authorisation {
+  version: number;
+  status: RoeRow["status"];
+  authorization_ref: string;
+  activated_at: string | null;
+  revoked_at: string | null;
+  allowed_domains: string[];
+  denied_domains: string[];
+  allowed_cidrs: string[];
+  denied_cidrs: string[];
+  denied_paths: string[];
+  login_domains: string[];
+  allowed_methods: string[];
+  allow_mutations: boolean;
+  forbidden_techniques: string[];
+  starts_at: string | null;
+  ends_at: string | null;
+  time_windows: { start: string; end: string; days: number[] }[];
+  timezone: string;
+  max_rps: number;
+  max_concurrency: number;
+  max_requests: number;
+}
+
+export interface TrafficTotals {
+  requests_sent: number;
+  requests_blocked: number;
+  requests_unknown: number;
+  peak_rps: number | null;
+  last_request_at: string | null;
+}
+
+export interface RunReceipt extends TrafficTotals {
+  id: number;
+  kind: RunRow["kind"];
+  status: RunRow["status"];
+  stop_reason: string | null;
+  roe_version: number;
+  operated_by: string | null;
+  started_at: string | null;
+  finished_at: string | null;
+  tasks_unfinished: number;
+  ledger_sha256: string | null;
+}
+
+export interface ScopeReceipt extends TrafficTotals {
+  runs: RunReceipt[];
+}
+
+export interface ReportedFinding {
+  id: number;
+  vulnerability: string;
+  description: string;
+  resolution: string | null;
+  severity: Severity;
+  status: FindingRow["status"];
+  retest_state: FindingRow["retestState"];
+  due_date: string | null;
+  is_regression: boolean;
+  validation_status: FindingRow["validationStatus"];
+  validation_method: string | null;
+  validated_at: string | null;
+  confidence_rationale: string;
+  cvss_vector: string | null;
+  cvss_base_score: number | null;
+  epss_score: number | null;
+  cisa_kev: boolean;
+  cwe_id: string | null;
+  cwe_name: string | null;
+  cve_ids: string[];
+  owasp_wstg_ids: string[];
+  owasp_asvs_ids: string[];
+  mitre_attack_techniques: string[];
+  affected_endpoint: string | null;
+  affected_parameter: string | null;
+  reference_urls: string[];
+  finding_fingerprint: string;
+  evidence_sha256: string | null;
+  /** Null for the executive audience. */
+  proof: Proof | null;
+}
+
+export interface Proof {
+  steps: string[];
+  run_id: number | null;
+  rule: string | null;
+  probe: Exchange | null;
+  control: Exchange | null;
+}
+
+/** `seq` is the ledger entry; an exchange that a person or a file supplied has none. */
+export type Exchange = Omit<EvidenceExchange, "seq"> & { seq: number | null };

@@ -1,0 +1,21 @@
+import type { z } from "zod";
+import { stamp } from "../../core/time.ts";
+import type { ReportRow } from "../../db/schema/reports.ts";
+import type { Report } from "./schemas.ts";
+
+export function presentReport(row: ReportRow): z.output<typeof Report> {
+  return {
+    id: row.id,
+    pentest_id: row.pentestId,
+    issuance_group: row.issuanceGroup,
+    format: row.format,
+    audience: row.audience,
+    methodology: row.methodology,
+    payload_sha256: row.payloadSha256,
+    content_sha256: row.contentSha256,
+    size_bytes: row.sizeBytes,
+    signature: row.signature,
+    key_id: row.keyId,
+    sealed_at: stamp(row.sealedAt),
+  };
+}

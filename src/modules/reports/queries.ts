@@ -1,0 +1,85 @@
+import { and, count, desc, eq, getTableColumns, isNotNull, isNull, ne } from "drizzle-orm";
+import type { Context } from "../../core/context.ts";
+import { found } from "../../core/errors.ts";
+import { offsetOf, type PageRequest } from "../../core/pagination.ts";
+import { type Database, one } from "../../db/database.ts";
+import { users } from "../../db/schema/accounts.ts";
+import { type RoeRow, roes } from "../../db/schema/engagement.ts";
+import { type FindingRow, findings, sightings } from "../../db/schema/findings.ts";
+import { operations } from "../../db/schema/operations.ts";
+import { type AssetRow, type PentestRow, pentests } from "../../db/schema/pentests.ts";
+import { type ReportRow, reports } from "../../db/schema/reports.ts";
+import { type RunRow, runs } from "../../db/schema/runs.ts";
+import { assetsOf, visibleTo } from "../pentests/index.ts";
+
+export type RecordedRun = RunRow & { roeVersion: number; operatedBy: string | null };
+export type RecordedFinding = Omit<FindingRow, "checkSubject" | "discovery">;
+
+/** The rows that a report is made from. */
+export interface PentestRecord {
+  pentest: PentestRow;
+  assets: AssetRow[];
+  roes: RoeRow[];
+  runs: RecordedRun[];
+  models: { alias: string; provider: string }[];
+  findings: RecordedFinding[];
+}
+
+export async function readRecord(db: Database, pentest: PentestRow): Promise<PentestRecord> {
+  const { checkSubject: _subject, discovery: _discovery, ...findingColumns } = getTableColumns(findings);
+  const [assets, roeRows, runRows, models, findingRows] = await Promise.all([
+    assetsOf(db, pentest.id),
+    db
+      .select()
+      .from(roes)
+      .where(and(eq(roes.pentestId, pentest.id), isNotNull(roes.activatedAt)))
+      .orderBy(roes.version),
+    db
+      .select({ ...getTableColumns(runs), roeVersion: roes.version, operatedBy: users.username })
+      .from(runs)
+      .innerJoin(roes, eq(roes.id, runs.roeId))
+      .leftJoin(users, eq(users.id, runs.startedBy))
+      .where(eq(runs.pentestId, pentest.id))
+      .orderBy(runs.id),
+    db
+      .selectDistinct({ alias: operations.modelAlias, provider: operations.provider })
+      .from(operations)
+      .innerJoin(runs, eq(runs.id, operations.runId))
+      .where(eq(runs.pentestId, pentest.id))
+      .orderBy(operations.modelAlias),
+    db
+      .select(findingColumns)
+      .from(sightings)
+      .innerJoin(findings, eq(findings.id, sightings.findingId))
+      .where(
+        and(eq(sightings.pentestId, pentest.id), isNull(findings.deletedAt), ne(findings.validationStatus, "failed")),
+      ),
+  ]);
+  return { pentest, assets, roes: roeRows, runs: runRows, models, findings: findingRows };
+}
+
+export async function reportInPath(
+  ctx: Context,
+  { pentestId, reportId }: { pentestId: number; reportId: number },
+): Promise<{ ownerId: number; report: ReportRow }> {
+  const [row] = await ctx.db
+    .select({ ownerId: pentests.ownerId, report: reports })
+    .from(reports)
+    .innerJoin(pentests, eq(pentests.id, reports.pentestId))
+    .where(and(eq(reports.id, reportId), eq(reports.pentestId, pentestId), visibleTo(ctx.caller)));
+  return found(row, "The report");
+}
+
+/** Newest first. */
+export async function listReports(
+  db: Database,
+  pentestId: number,
+  page: PageRequest,
+): Promise<{ rows: ReportRow[]; total: number }> {
+  const ofPentest = eq(reports.pentestId, pentestId);
+  const [rows, counted] = await Promise.all([
+    db.select().from(reports).where(ofPentest).orderBy(desc(reports.id)).limit(page.per_page).offset(offsetOf(page)),
+    db.select({ total: count() }).from(reports).where(ofPentest),
+  ]);
+  return { rows, total: one(counted).total };
+}

@@ -1,0 +1,51 @@
+import type { Severity } from "../../../../db/schema/findings.ts";
+
+// What a report says and in which order, with nothing of how a format draws it. Every string is plain text.
+
+/** `code` is text to be read character by character, such as a URL or a hash. */
+export type Cell = string | { code: string } | { severity: Severity };
+
+export type Fact = [label: string, value: Cell];
+
+export interface Heading {
+  kind: "heading";
+  /** Levels 1 and 2 are listed in the contents. */
+  level: 1 | 2 | 3;
+  text: string;
+  /** Such as `2.1` or `F-17`. */
+  label?: string;
+  newPage?: boolean;
+}
+
+export interface Table {
+  kind: "table";
+  /** A column's `share` is its width relative to the others. */
+  columns: { title: string; share: number }[];
+  rows: Cell[][];
+}
+
+export type Block =
+  | Heading
+  | Table
+  | { kind: "paragraph"; text: string }
+  | { kind: "notice"; tone: "warning" | "plain"; title: string; text: string }
+  | { kind: "list"; ordered: boolean; items: string[] }
+  | { kind: "facts"; facts: Fact[] }
+  | { kind: "figures"; figures: { label: string; value: string }[] }
+  | { kind: "chart"; bars: { severity: Severity; value: number; note: string }[] }
+  /** HTTP messages side by side: one column for each title. */
+  | { kind: "exchanges"; titles: string[]; requests: string[]; responses: string[] }
+  /** Lines to be filled in by hand. */
+  | { kind: "signature"; fields: string[] };
+
+export interface ReportDocument {
+  title: string;
+  subject: string;
+  issuedAt: Date;
+  generator: string;
+  cover: Fact[];
+  footer: string;
+  /** Shown on every page. */
+  watermark: string | null;
+  blocks: Block[];
+}

@@ -1,0 +1,96 @@
+import type { Severity } from "../../../../db/schema/findings.ts";
+import type { Payload } from "../../payload.ts";
+import type { Block, Cell } from "./model.ts";
+import { counted, day, heading, label, number, paragraph, reference } from "./words.ts";
+
+// The schema's own list would bring Drizzle into the render Worker.
+const WORST_FIRST: Severity[] = ["critical", "high", "medium", "low", "info"];
+
+export function period({ pentest: { started_at, finished_at } }: Payload): string | null {
+  if (!started_at) return null;
+  const [first, last] = [day(started_at), day(finished_at ?? started_at)];
+  return first === last ? first : `${first} to ${last}`;
+}
+
+export function outcome({ findings, ranking, summary }: Payload): string {
+  if (findings.length === 0) return "No finding was confirmed.";
+  const spread = WORST_FIRST.filter((severity) => summary.confirmed[severity] > 0).map(
+    (severity) => `${number(summary.confirmed[severity])} ${severity === "info" ? "informational" : severity}`,
+  );
+  const confirmed = `${counted(findings.length, "finding")} ${findings.length === 1 ? "was" : "were"} confirmed`;
+  const open = ranking.length === 0 ? "None is" : `${number(ranking.length)} ${ranking.length === 1 ? "is" : "are"}`;
+  return `${confirmed}: ${spread.join(", ")}. ${open} still open.`;
+}
+
+export function incompleteNotice({ completeness, pentest }: Payload): Block[] {
+  if (completeness.complete) return [];
+  const lines = [
+    ...completeness.gaps,
+    ...(pentest.kill_reason ? [`Reason given for the stop: ${pentest.kill_reason}`] : []),
+    "What was not tested may hold flaws that this report does not show.",
+  ];
+  return [{ kind: "notice", tone: "warning", title: "This test is incomplete", text: lines.join("\n") }];
+}
+
+function unconfirmedNote({ summary: { unconfirmed }, profile }: Payload): Block[] {
+  if (unconfirmed === 0) return [];
+  const waiting = `${counted(unconfirmed, "further result")} ${unconfirmed === 1 ? "awaits" : "await"} confirmation.`;
+  const place = profile.include_unvalidated_appendix ? "are listed in the appendix" : "are not listed";
+  return [paragraph(`${waiting} Such results ${place}, and count in no figure of this report.`)];
+}
+
+export function summarySection(payload: Payload): Block[] {
+  const { pentest, summary, findings, ranking, scope_receipt } = payload;
+  const first = findings.find(({ id }) => id === ranking[0]);
+  const subject = `${pentest.type === "api" ? "API" : "web application"} penetration test “${pentest.name}”`;
+  const opening = `This report covers the ${subject}, with ${counted(pentest.assets.length, "asset")} in scope.`;
+  return [
+    heading(1, "Summary"),
+    paragraph(`${opening} ${outcome(payload)}`),
+    ...(first ? [paragraph(`The first to fix is ${reference(first)}: ${first.vulnerability}`)] : []),
+    {
+      kind: "figures",
+      figures: [
+        { label: `Risk (score ${summary.risk_score.score})`, value: label(summary.risk_score.level) },
+        { label: "Confirmed findings", value: number(findings.length) },
+        { label: "Still open", value: number(ranking.length) },
+        { label: "Requests sent", value: number(scope_receipt.requests_sent) },
+      ],
+    },
+    heading(3, "Confirmed findings by severity"),
+    {
+      kind: "chart",
+      bars: WORST_FIRST.map((severity) => {
+        const [value, open] = [summary.confirmed[severity], summary.open[severity]];
+        return { severity, value, note: open === value ? number(value) : `${number(value)} (${number(open)} open)` };
+      }),
+    },
+    ...unconfirmedNote(payload),
+  ];
+}
+
+export function rankingSection({ findings, ranking }: Payload): Block[] {
+  const title = heading(1, "Remediation ranking");
+  if (ranking.length === 0) return [title, paragraph("No confirmed finding is open, so there is nothing to rank.")];
+  const byId = new Map(findings.map((finding) => [finding.id, finding]));
+  const rows = ranking
+    .flatMap((id) => byId.get(id) ?? [])
+    .map((finding, index): Cell[] => [
+      String(index + 1),
+      `${reference(finding)}  ${finding.vulnerability}`,
+      { severity: finding.severity },
+      finding.cisa_kev ? "Yes" : "No",
+      finding.epss_score?.toFixed(3) ?? "–",
+      finding.cvss_base_score?.toFixed(1) ?? "–",
+      finding.due_date?.slice(0, 10) ?? "–",
+    ]);
+  const shares = { "#": 7, Finding: 43, Severity: 13, KEV: 7, EPSS: 8, CVSS: 8, Due: 14 };
+  return [
+    title,
+    paragraph(
+      "Open findings, in the order in which to fix them: first those known to be exploited (CISA KEV), " +
+        "then by the likelihood of exploitation (EPSS), then by severity (CVSS).",
+    ),
+    { kind: "table", columns: Object.entries(shares).map(([name, share]) => ({ title: name, share })), rows },
+  ];
+}

@@ -1,0 +1,68 @@
+import { create } from "fontkit";
+
+export type FontName = "regular" | "bold" | "mono";
+export type FontFiles = Record<FontName, ArrayBuffer | Uint8Array>;
+
+/** Scripts that read left to right and need no shaping. Others would come out wrong even where the font has them. */
+const SIMPLE_SCRIPT = /[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Common}\p{sc=Inherited}]/u;
+const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/u;
+
+interface Glyph {
+  id: number;
+  advanceWidth: number;
+  codePoints: number[];
+}
+
+export interface Face {
+  /** The font as pdfkit takes it. */
+  program: object;
+  /** Writes each character that cannot be shown as an escape, such as `\u{202E}`. */
+  printable(text: string): string;
+  /** Of printable text, at a size of one point. */
+  width(text: string): number;
+}
+
+export type Faces = Record<FontName, Face>;
+
+function openFace(file: ArrayBuffer | Uint8Array): Face {
+  const font = create(new Uint8Array(file));
+  if (!("layout" in font)) throw new Error("A report font must be a single font, not a collection");
+  const { unitsPerEm } = font;
+  const glyphs = new Map<string, Glyph>();
+  const glyphOf = (character: string): Glyph => {
+    let glyph = glyphs.get(character);
+    if (!glyph) {
+      const codePoint = character.codePointAt(0) ?? 0;
+      const { id, advanceWidth } = font.glyphForCodePoint(codePoint);
+      glyph = { id, advanceWidth, codePoints: [codePoint] };
+      glyphs.set(character, glyph);
+    }
+    return glyph;
+  };
+
+  // One glyph for each character. Shaping is most of a long report's cost, and its ligatures would alter evidence.
+  const layout = (text: string) => {
+    const run = Array.from(text, glyphOf);
+    const positions = run.map((glyph) => ({ xAdvance: glyph.advanceWidth, xOffset: 0, yOffset: 0 }));
+    return { glyphs: run, positions, advanceWidth: 0 };
+  };
+
+  return {
+    program: Object.assign(font, { layout }),
+    printable: (text) =>
+      text.replace(/[^ -~]/gu, (character) => {
+        if (SIMPLE_SCRIPT.test(character) && !INVISIBLE.test(character) && glyphOf(character).id !== 0)
+          return character;
+        return `\\u{${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}}`;
+      }),
+    width(text) {
+      let units = 0;
+      for (const character of text) units += glyphOf(character).advanceWidth;
+      return units / unitsPerEm;
+    },
+  };
+}
+
+export function openFaces(files: FontFiles): Faces {
+  return { regular: openFace(files.regular), bold: openFace(files.bold), mono: openFace(files.mono) };
+}

@@ -1,0 +1,110 @@
+import type { Block, Heading, ReportDocument } from "../document/model.ts";
+import { drawBlock, drawFacts, drawHeading } from "./blocks.ts";
+import { BLANK_CANVAS, type Canvas, openPdf } from "./canvas.ts";
+import { Flow, rowHeight } from "./flow.ts";
+import { type Faces, type FontFiles, openFaces } from "./fonts.ts";
+import { COLOURS, PAGE, STYLES, type Style, WIDTH } from "./theme.ts";
+import { wrap, wrapWithin } from "./wrap.ts";
+
+interface Pagination {
+  total: number;
+  pages: Map<Heading, number>;
+}
+
+const COVER_BAND = 400;
+const COVER_LINES = 5;
+const WATERMARK: Style = { font: "bold", size: 78, leading: 78, colour: COLOURS.warning };
+
+function isListed(block: Block): block is Heading {
+  return block.kind === "heading" && block.level < 3;
+}
+
+function drawCover(flow: Flow, document: ReportDocument): void {
+  const { canvas, faces } = flow;
+  flow.newPage();
+  canvas.fill({ x: 0, y: 0, width: PAGE.width, height: COVER_BAND }, COLOURS.brand);
+  canvas.fill({ x: 0, y: COVER_BAND, width: PAGE.width, height: 6 }, COLOURS.accent);
+  canvas.text("Sallyport", PAGE.left, 56, { ...STYLES.h2, colour: COLOURS.paper });
+  canvas.text(document.title, PAGE.left, 176, { font: "regular", size: 15, leading: 20, colour: "#a9d6de" });
+
+  const sized = (size: number): Style => ({ font: "bold", size, leading: size * 1.28, colour: COLOURS.paper });
+  const fits = (style: Style) => wrap(document.subject, faces.bold, style, WIDTH - style.size).length < COVER_LINES;
+  const style = [28, 20].map(sized).find(fits) ?? sized(13);
+  wrapWithin(document.subject, faces.bold, style, WIDTH, 2 * COVER_LINES).forEach((line, index) => {
+    canvas.text(line, PAGE.left, 206 + index * style.leading, style);
+  });
+
+  flow.y = COVER_BAND + 50;
+  drawFacts(flow, document.cover, 7);
+}
+
+function drawContents(flow: Flow, headings: Heading[], { pages }: Pagination): void {
+  drawHeading(flow, { kind: "heading", level: 1, text: "Contents", newPage: true });
+  const labelWidth = headings.reduce((most, { label = "" }) => Math.max(most, flow.widthOf(label, STYLES.cell)), 0) + 8;
+  headings.forEach((heading, index) => {
+    const top = heading.level === 1;
+    const style = top ? STYLES.h3 : STYLES.cell;
+    const [start, indent] = top ? [PAGE.left, 22] : [PAGE.left + 22, labelWidth];
+    const columns = [
+      flow.column(heading.label ?? "", { ...style, colour: COLOURS.accent }, { x: start }),
+      flow.column(heading.text, style, { x: start + indent, width: PAGE.left + WIDTH - start - indent - 40 }),
+      flow.column(String(pages.get(heading) ?? ""), style, { alignRight: true }),
+    ];
+    const padding = top ? 4 : 2.5;
+    const height = rowHeight(columns, padding);
+    if (top) flow.gap(6);
+    flow.need(height);
+    flow.canvas.link({ x: PAGE.left, y: flow.y, width: WIDTH, height }, `heading-${index}`);
+    flow.row(columns, { padding, ruled: top });
+  });
+}
+
+function drawMargins(flow: Flow, document: ReportDocument, total: number): void {
+  const { canvas, faces } = flow;
+  if (document.watermark) canvas.watermark(document.watermark, WATERMARK);
+  if (flow.page === 1) return;
+  const style = STYLES.margin;
+  const atRight = (text: string, y: number, shown: Style = style) =>
+    canvas.text(text, PAGE.left + WIDTH - flow.widthOf(text, shown), y, shown);
+  const [subject = ""] = wrapWithin(document.subject, faces.regular, style, WIDTH * 0.6, 1);
+  canvas.text(subject, PAGE.left, 38, style);
+  atRight(document.title, 38);
+  for (const y of [52, 796]) canvas.fill({ x: PAGE.left, y, width: WIDTH, height: 0.5 }, COLOURS.rule);
+  canvas.text(document.footer, PAGE.left, 801, style);
+  atRight(`Page ${flow.page} of ${total}`, 801);
+  if (document.watermark) {
+    const warning: Style = { ...style, font: "bold", colour: COLOURS.warning };
+    canvas.text(document.watermark, (PAGE.width - flow.widthOf(document.watermark, warning)) / 2, 801, warning);
+  }
+}
+
+function layOut(document: ReportDocument, canvas: Canvas, faces: Faces, known: Pagination): Pagination {
+  const flow = new Flow(canvas, faces, (full) => drawMargins(full, document, known.total));
+  const pages = new Map<Heading, number>();
+  drawCover(flow, document);
+  drawContents(flow, document.blocks.filter(isListed), known);
+  flow.newPage();
+  for (const block of document.blocks) {
+    if (block.kind !== "heading") {
+      drawBlock(flow, block);
+      continue;
+    }
+    drawHeading(flow, block, () => {
+      if (block.level === 3) return;
+      const title = faces.regular.printable(`${block.label} ${block.text}`);
+      canvas.bookmark(`heading-${pages.size}`, title, flow.y, block.level === 2);
+      pages.set(block, flow.page);
+    });
+  }
+  flow.end();
+  return { total: flow.page, pages };
+}
+
+/** Lays the document out twice, first to learn its page numbers, so that no finished page is kept in memory. */
+export function renderPdf(document: ReportDocument, fonts: FontFiles): Promise<Uint8Array> {
+  const faces = openFaces(fonts);
+  const pagination = layOut(document, BLANK_CANVAS, faces, { total: 0, pages: new Map() });
+  const pdf = openPdf(document, faces);
+  layOut(document, pdf, faces, pagination);
+  return pdf.finish();
+}

@@ -1,0 +1,89 @@
+import { authorize } from "../../core/caller.ts";
+import { pageOf, pageQuery, toPage } from "../../core/pagination.ts";
+import { defineRoute, type RouteGroup } from "../../core/route.ts";
+import { PentestPath, pentestInPath } from "../pentests/index.ts";
+import { issueReports } from "./actions/issue.ts";
+import { presentReport } from "./present.ts";
+import { DEFAULT_PROFILE } from "./profile.ts";
+import { listReports, reportInPath } from "./queries.ts";
+import { GenerateReport, Issuance, Report, ReportDownload, ReportPath } from "./schemas.ts";
+import { publicKeySet } from "./seal.ts";
+
+const DOWNLOAD_SECONDS = 15 * 60;
+
+const generate = defineRoute({
+  id: "reports.generate",
+  method: "post",
+  path: "/generate_report",
+  summary: "Issue and seal the reports of a finished pentest",
+  access: "reports:write",
+  rateLimit: "reports",
+  idempotent: true,
+  body: GenerateReport,
+  response: Issuance,
+  async handle(ctx, { body }) {
+    const pentest = await pentestInPath(ctx, { pentestId: body.pentest_id });
+    authorize(ctx.caller, pentest.ownerId, "reports:write");
+    const rows = await issueReports(ctx, pentest, {
+      ...DEFAULT_PROFILE,
+      audience: body.audience ?? DEFAULT_PROFILE.audience,
+      formats: body.formats ?? body.default_formats ?? DEFAULT_PROFILE.formats,
+    });
+    const sealed = `Sealed ${rows.length} ${rows.length === 1 ? "report" : "reports"}.`;
+    return {
+      status: "completed" as const,
+      message: body.recipient_email ? `${sealed} No mail was sent: reports are delivered by download.` : sealed,
+      sealed: rows.length,
+      emailed: false,
+      reports: rows.map(presentReport),
+    };
+  },
+});
+
+const list = defineRoute({
+  id: "reports.list",
+  method: "get",
+  path: "/pentests/:pentestId/reports",
+  summary: "List a pentest's issued reports, newest first",
+  access: "reports:read",
+  rateLimit: "reports",
+  params: PentestPath,
+  target: pentestInPath,
+  query: pageQuery(),
+  response: pageOf(Report),
+  async handle(ctx, { target, query }) {
+    const { rows, total } = await listReports(ctx.db, target.id, query);
+    return toPage(rows.map(presentReport), total, query);
+  },
+});
+
+const read = defineRoute({
+  id: "reports.get",
+  method: "get",
+  path: "/pentests/:pentestId/reports/:reportId",
+  summary: "Get a report's seal record and a download link that lasts 15 minutes",
+  access: "reports:read",
+  rateLimit: "reports",
+  params: ReportPath,
+  target: reportInPath,
+  response: ReportDownload,
+  handle: async (ctx, { target: { report } }) => ({
+    report: presentReport(report),
+    url: await ctx.files.downloadUrl(report.storageKey, DOWNLOAD_SECONDS),
+  }),
+});
+
+const sealKeys = defineRoute({
+  id: "reports.sealKeys",
+  method: "get",
+  path: "/seal-keys",
+  summary: "Get the public keys that verify seals",
+  access: "public",
+  rateLimit: "none",
+  response: { mediaTypes: ["application/json"], description: "A JSON Web Key Set of Ed25519 keys." },
+  handle: async ({ settings }) =>
+    Response.json(publicKeySet(settings.SEAL_KEYS), { headers: { "Cache-Control": "public, max-age=300" } }),
+});
+
+export const reportRoutes: RouteGroup = { name: "Reports", routes: [list, read, sealKeys] };
+export const reportStreamRoutes: RouteGroup = { name: "Reports", routes: [generate] };

@@ -1,0 +1,62 @@
+import { SEVERITIES } from "../../db/schema/findings.ts";
+import type { PentestRow } from "../../db/schema/pentests.ts";
+import type { RunRow } from "../../db/schema/runs.ts";
+import type { RecordedFinding } from "./queries.ts";
+
+const PHASES = [1, 2, 3];
+
+export function isConfirmed({ validationStatus }: RecordedFinding): boolean {
+  return validationStatus === "validated" || validationStatus === "legacy";
+}
+
+export function isOpen({ status }: RecordedFinding): boolean {
+  return status === "open" || status === "in_progress";
+}
+
+/** Stands in for a missing CVSS score: the lowest score of the severity's band. */
+const BAND_FLOOR = { critical: 9, high: 7, medium: 4, low: 0.1, info: 0 };
+
+/** Open before closed; then KEV, EPSS and CVSS; then severity and age. */
+export function byUrgency(a: RecordedFinding, b: RecordedFinding): number {
+  const cvss = (finding: RecordedFinding) => finding.cvssBaseScore ?? BAND_FLOOR[finding.severity];
+  return (
+    Number(isOpen(b)) - Number(isOpen(a)) ||
+    Number(b.cisaKev) - Number(a.cisaKev) ||
+    (b.epssScore ?? 0) - (a.epssScore ?? 0) ||
+    cvss(b) - cvss(a) ||
+    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    a.id - b.id
+  );
+}
+
+/** Archiving replaces the status, so there the time of the kill tells. A kill after the end interrupted nothing. */
+export function wasInterrupted({ status, killRequestedAt, finishedAt }: PentestRow): boolean {
+  if (status !== "archived" || !killRequestedAt) return status === "killed";
+  return !finishedAt || killRequestedAt <= finishedAt;
+}
+
+function gapsOfRun({ id, status, stopReason, tasksUnfinished, requestsSent }: RunRow): string[] {
+  const gaps: string[] = [];
+  if (stopReason === "request_ceiling")
+    gaps.push(`Run ${id} reached the ceiling on requests before its work was done.`);
+  else if (status !== "completed") {
+    const reason = stopReason ? `: ${stopReason.replaceAll("_", " ")}` : "";
+    gaps.push(`Run ${id} did not complete (${status}${reason}).`);
+  }
+  if (tasksUnfinished > 0) {
+    gaps.push(`Run ${id} left ${tasksUnfinished} ${tasksUnfinished === 1 ? "task" : "tasks"} unfinished.`);
+  }
+  if (requestsSent === 0) gaps.push(`Run ${id} sent no request.`);
+  return gaps;
+}
+
+/** Why the test covers less than it set out to. Retests and validations are no part of it. */
+export function gapsOf(pentest: PentestRow, runs: RunRow[]): string[] {
+  const tests = runs.filter(({ kind }) => kind === "automatic" || kind === "guided");
+  const gaps = tests.flatMap(gapsOfRun);
+  if (wasInterrupted(pentest)) gaps.unshift("The test was interrupted by an emergency stop.");
+  if (pentest.status === "failed") gaps.unshift("The test ended in a failure.");
+  if (tests.length === 0) return [...gaps, "No test was run against the assets."];
+  const skipped = PHASES.filter((phase) => !tests.some((run) => run.kind === "automatic" || run.phaseId === phase));
+  return [...gaps, ...skipped.map((phase) => `Phase ${phase} was not run.`)];
+}

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { choice, Email, Id, Stamp } from "../../core/fields.ts";
+import { AUDIENCES, METHODOLOGIES, REPORT_FORMATS } from "../../db/schema/reports.ts";
+
+const Formats = z.array(choice(REPORT_FORMATS)).min(1, "must name at least one format");
+
+export const GenerateReport = z.object({
+  pentest_id: Id,
+  formats: Formats.nullish(),
+  default_formats: Formats.nullish().describe("Another name for `formats`, which wins when both are given."),
+  audience: choice(AUDIENCES).nullish(),
+  recipient_email: Email.nullish(),
+});
+
+export const ReportPath = z.object({ pentestId: Id, reportId: Id });
+
+export const Report = z.object({
+  id: z.int(),
+  pentest_id: z.int(),
+  issuance_group: z.string(),
+  format: z.enum(REPORT_FORMATS),
+  audience: z.enum(AUDIENCES),
+  methodology: z.enum(METHODOLOGIES),
+  payload_sha256: z.string(),
+  content_sha256: z.string(),
+  size_bytes: z.int(),
+  signature: z.string(),
+  key_id: z.string(),
+  sealed_at: Stamp,
+});
+
+export const Issuance = z.object({
+  status: z.literal("completed"),
+  message: z.string(),
+  sealed: z.int(),
+  emailed: z.boolean(),
+  reports: z.array(Report),
+});
+
+export const ReportDownload = z.object({ report: Report, url: z.string() });

@@ -1,0 +1,28 @@
+import { createPublicKey, type JsonWebKey, randomBytes, verify } from "node:crypto";
+import { expect, test } from "vitest";
+import { publicKeySet, seal } from "../../src/modules/reports/seal.ts";
+
+const newKey = (id: string) => ({ id, material: randomBytes(32).toString("base64url") });
+
+test("a key's material is the seed of RFC 8032", () => {
+  const seed = Buffer.from("9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60", "hex");
+  const [key] = publicKeySet([{ id: "a", material: seed.toString("base64url") }]).keys as JsonWebKey[];
+  expect(key!.x).toBe("11qYAYKxCrfVS_7TyWQHOg7hcvPapiMlrwIaaPcHURo");
+});
+
+test("after a rotation the new key signs, and an old seal still verifies", () => {
+  const facts = { content_sha256: "c", format: "pdf", payload_sha256: "p", pentest_id: 1, sealed_at: "t" } as const;
+  const [old, fresh] = [newKey("old"), newKey("fresh")];
+  const keys = publicKeySet([fresh, old]).keys as JsonWebKey[];
+  const verifiedBy = ({ signature }: { signature: string }) =>
+    keys
+      .filter((key) => {
+        const publicKey = createPublicKey({ key, format: "jwk" });
+        return verify(null, Buffer.from(JSON.stringify(facts)), publicKey, Buffer.from(signature, "base64url"));
+      })
+      .map((key) => key.kid);
+
+  expect(verifiedBy(seal([old], facts))).toEqual(["old"]);
+  expect(verifiedBy(seal([fresh, old], facts))).toEqual(["fresh"]);
+  expect(seal([fresh, old], facts).keyId).toBe("fresh");
+});
