@@ -29,6 +29,9 @@ export interface Task {
   group?: { name: string; limit: number };
 }
 
+/** Starts the key of the note that a task leaves when the target or the gate kept it from finishing. */
+export const UNTESTED = "untested:";
+
 export interface Note {
   key: string;
   value: unknown;

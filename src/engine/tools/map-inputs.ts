@@ -41,7 +41,7 @@ export async function mapInputs(task: Task, bench: Workbench): Promise<TaskResul
     }
   } catch (error) {
     if (!(error instanceof Unanswered)) throw error;
-    found.note(`untested:${task.key}`, { target: task.target, reason: error.message });
+    found.note(UNTESTED + task.key, { target: task.target, reason: error.message });
   }
   return found.result();
 }

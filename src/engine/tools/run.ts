@@ -1,6 +1,6 @@
 import { resolveUrl } from "../crawl/urls.ts";
 import { Unanswered } from "../probe/prober.ts";
-import type { Task, TaskResult, ToolId, Workbench } from "../work.ts";
+import { type Task, type TaskResult, type ToolId, UNTESTED, type Workbench } from "../work.ts";
 import { runCheck } from "./checking.ts";
 import { crawl } from "./crawl.ts";
 import { crawlTask } from "./discovery.ts";
@@ -34,7 +34,7 @@ export async function runTask(task: Task, bench: Workbench): Promise<TaskResult>
     return await TOOLS[task.tool](task, bench);
   } catch (error) {
     if (!(error instanceof Unanswered)) throw error;
-    const note = { key: `untested:${task.key}`, value: { target: task.target, reason: error.message } };
+    const note = { key: UNTESTED + task.key, value: { target: task.target, reason: error.message } };
     return { tasks: [], notes: [note], observations: [] };
   }
 }

@@ -1,4 +1,4 @@
-import { type Note, type Notebook, type Phase, type Task, TOOL_PHASES } from "../../../engine/work.ts";
+import { type Note, type Notebook, type Phase, type Task, TOOL_PHASES, UNTESTED } from "../../../engine/work.ts";
 import type { Storage } from "./storage.ts";
 
 /** A task that fails this often, or takes its object down with it, is given up. */
@@ -93,11 +93,9 @@ export class WorkQueue implements Notebook {
   }
 
   unfinished(upTo: Phase): number {
-    return this.storage.number(
-      "select count(*) from tasks where book = ? and phase <= ? and stage <> 'done'",
-      this.book,
-      upTo,
-    );
+    const statement = `select count(*) from tasks where book = ?1 and phase <= ?2
+      and (stage <> 'done' or exists (select 1 from notes where book = ?1 and key = ?3 || tasks.key))`;
+    return this.storage.number(statement, this.book, upTo, UNTESTED);
   }
 
   write(notes: Note[]): void {

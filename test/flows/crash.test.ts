@@ -1,0 +1,40 @@
+import { expect, onTestFinished, test } from "vitest";
+import { PLANTED } from "../../src/practice/index.ts";
+import { until } from "../support/client.ts";
+import { attach, findingsOf, launch, placeOfFinding, placeOfFlaw, practiceSite } from "../support/runs.ts";
+import { spawnStack } from "../support/stack.ts";
+import { authorisedPentest, eventsOf, newTenant, withToken } from "../support/tenant.ts";
+
+test("a run that loses its whole stack goes on unasked, and ends with the same findings", async () => {
+  const stack = await spawnStack();
+  onTestFinished(() => stack.stop());
+  const site = await practiceSite();
+  const before = await newTenant({ stack });
+  const pentest = await authorisedPentest(before, site.url, { max_rps: 100 });
+
+  const first = await launch(before, pentest.id);
+  await first.until((event) => event.event?.phase_id === 3 && event.event.kind === "tool_call");
+  await stack.kill9();
+  await first.drop();
+  await stack.restart();
+  const atRestart = site.requests.length;
+  await until(() => site.requests.length > atRestart, "the run to go on");
+
+  const after = await withToken(before);
+  const second = await attach(after, pentest.id, first.seen.at(-1).seq);
+  expect(await second.end()).toMatchObject({ type: "complete", data: { findings: PLANTED.length } });
+  const events = [...first.seen, ...second.seen.slice(1)];
+  expect(events.map((event) => event.seq)).toEqual(events.map((_, index) => index + 1));
+
+  const findings = await findingsOf(after, pentest.id);
+  expect(findings.map(placeOfFinding).sort()).toEqual(PLANTED.map(placeOfFlaw).sort());
+  expect(new Set(findings.map((finding) => finding.validation_status))).toEqual(new Set(["validated"]));
+  const created = (await eventsOf(after, pentest.id)).filter((event) => event.type === "vulnerability.created");
+  expect(created).toHaveLength(PLANTED.length);
+
+  // Every request that the site saw is in the ledger, as sent or as of unknown fate.
+  const ledger = await after.api.all(`/pentests/${pentest.id}/traffic`);
+  const count = (decision: string) => ledger.filter((entry) => entry.decision === decision).length;
+  expect(site.requests.length).toBeGreaterThanOrEqual(count("sent"));
+  expect(site.requests.length).toBeLessThanOrEqual(count("sent") + count("unknown"));
+});
