@@ -1,4 +1,4 @@
-export { CHECKS, type CheckInfo, findCheck } from "./checks/catalog.ts";
+export { CHECKS, findCheck } from "./checks/catalog.ts";
 export { isHarmful } from "./crawl/harm.ts";
 export { validate } from "./tools/checking.ts";
 export { firstTasks, runTask } from "./tools/run.ts";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { isRouting, pathShape } from "../crawl/urls.ts";
 import { Endpoint, linkEndpoint } from "../probe/endpoint.ts";
 import { Prober, Unanswered } from "../probe/prober.ts";
-import { type Task, type TaskResult, TOOL_PHASES, type Workbench } from "../work.ts";
+import { type Task, type TaskResult, TOOL_PHASES, UNTESTED, type Workbench } from "../work.ts";
 import { checkTasks } from "./checking.ts";
 import { Discovery, RANK } from "./discovery.ts";
 
