@@ -125,6 +125,7 @@ describe("layout", () => {
     const pdf = await read({ findings: [], runs: [], roes: [], models: [], profile: { audience } });
     expect(misplaced(pdf)).toEqual([]);
     expect(pdf.text).toContain("No finding was confirmed.");
+    expect(pdf.text).toContain("Unrated");
     expect(pdf.text).toContain("No test was run against the assets.");
   });
 });

@@ -34,7 +34,8 @@ function sectionsFor(payload: Payload, payloadSha256: string): Block[][] {
       return [withWarning(ranking, payload), summary, briefSection(payload), scope, method, integrity];
     case "technical": {
       const detail = detailSection(payload, "Findings");
-      return [withWarning(summary, payload), ranking, scope, detail, onNewPage(method), integrity, appendix];
+      const afterDetail = payload.findings.length > 0 ? onNewPage(method) : method;
+      return [withWarning(summary, payload), ranking, onNewPage(scope), detail, afterDetail, integrity, appendix];
     }
     case "attestation": {
       const annex = detailSection(payload, "Annex: findings in detail");

@@ -18,8 +18,8 @@ export function outcome({ findings, ranking, summary }: Payload): string {
     (severity) => `${number(summary.confirmed[severity])} ${severity === "info" ? "informational" : severity}`,
   );
   const confirmed = `${counted(findings.length, "finding")} ${findings.length === 1 ? "was" : "were"} confirmed`;
-  const open = ranking.length === 0 ? "None is" : `${number(ranking.length)} ${ranking.length === 1 ? "is" : "are"}`;
-  return `${confirmed}: ${spread.join(", ")}. ${open} still open.`;
+  const open = ranking.length === 0 ? "none is" : `${number(ranking.length)} ${ranking.length === 1 ? "is" : "are"}`;
+  return `${confirmed} (${spread.join(", ")}), of which ${open} still open.`;
 }
 
 export function incompleteNotice({ completeness, pentest }: Payload): Block[] {
@@ -39,6 +39,12 @@ function unconfirmedNote({ summary: { unconfirmed }, profile }: Payload): Block[
   return [paragraph(`${waiting} Such results ${place}, and count in no figure of this report.`)];
 }
 
+/** An incomplete test that found nothing has not shown that there is no risk. */
+function riskFigure({ summary: { risk_score }, completeness }: Payload): { label: string; value: string } {
+  if (risk_score.score === 0 && !completeness.complete) return { label: "Risk", value: "Unrated" };
+  return { label: `Risk (score ${risk_score.score})`, value: label(risk_score.level) };
+}
+
 export function summarySection(payload: Payload): Block[] {
   const { pentest, summary, findings, ranking, scope_receipt } = payload;
   const first = findings.find(({ id }) => id === ranking[0]);
@@ -51,7 +57,7 @@ export function summarySection(payload: Payload): Block[] {
     {
       kind: "figures",
       figures: [
-        { label: `Risk (score ${summary.risk_score.score})`, value: label(summary.risk_score.level) },
+        riskFigure(payload),
         { label: "Confirmed findings", value: number(findings.length) },
         { label: "Still open", value: number(ranking.length) },
         { label: "Requests sent", value: number(scope_receipt.requests_sent) },

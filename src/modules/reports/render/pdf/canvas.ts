@@ -1,6 +1,6 @@
 import PDFDocument from "pdfkit";
 import type { ReportDocument } from "../document/model.ts";
-import type { Faces } from "./fonts.ts";
+import type { Faces, FontName } from "./fonts.ts";
 import { PAGE, type Style } from "./theme.ts";
 
 export interface Box {
@@ -36,6 +36,35 @@ export const BLANK_CANVAS: Canvas = {
 /** How far below a line's middle its baseline lies, in ems. */
 const BASELINE = 0.35;
 
+/** The part of pdfkit's current font that it does not publish. */
+interface EmbeddedFont {
+  id: string;
+  ref(): unknown;
+  /** Adds the glyphs to the file's subset of the font, and gives their codes in hex. */
+  encode(text: string): [string[], unknown];
+}
+
+type Pen = (line: string, x: number, baseline: number, size: number) => void;
+
+/**
+ * Writes one glyph for each character, as `Face.width` measures them. pdfkit's own `text` shapes every line three
+ * times, which is most of a long report's cost, and its ligatures would alter evidence.
+ */
+function penFor(pdf: PDFKit.PDFDocument, faces: Faces, name: FontName): Pen {
+  const font = (pdf.font(faces[name].program as Buffer) as unknown as { _font: EmbeddedFont })._font;
+  const codes = new Map<string, string>();
+  return (line, x, baseline, size) => {
+    let hex = "";
+    for (const character of line) {
+      if (!codes.has(character)) codes.set(character, font.encode(character)[0].join(""));
+      hex += codes.get(character);
+    }
+    pdf.page.fonts[font.id] ??= font.ref();
+    // pdfkit's y axis points down, so the text matrix flips it back.
+    pdf.addContent(`BT /${font.id} ${size} Tf 1 0 0 -1 ${x.toFixed(2)} ${baseline.toFixed(2)} Tm <${hex}> Tj ET`);
+  };
+}
+
 /** Each page is compressed and let go when the next begins. `finish` gives the file. */
 export function openPdf(document: ReportDocument, faces: Faces): Canvas & { finish(): Promise<Uint8Array> } {
   const pdf = new PDFDocument({
@@ -53,16 +82,20 @@ export function openPdf(document: ReportDocument, faces: Faces): Canvas & { fini
       CreationDate: document.issuedAt,
     },
   });
-  for (const [name, face] of Object.entries(faces)) pdf.registerFont(name, face.program as Buffer);
   const chunks: Uint8Array[] = [];
   pdf.on("data", (chunk: Uint8Array) => chunks.push(chunk));
   let section = pdf.outline;
 
+  const pens = {
+    regular: penFor(pdf, faces, "regular"),
+    bold: penFor(pdf, faces, "bold"),
+    mono: penFor(pdf, faces, "mono"),
+  };
+
   function text(line: string, x: number, y: number, { font, size, leading, colour }: Style): void {
     if (!line) return;
-    pdf.font(font, size).fillColor(colour);
-    // Naming features bypasses pdfkit's cache of words, which grows with every distinct URL and hash.
-    pdf.text(line, x, y + leading / 2 + size * BASELINE, { lineBreak: false, baseline: "alphabetic", features: [] });
+    pdf.fillColor(colour);
+    pens[font](line, x, y + leading / 2 + size * BASELINE, size);
   }
 
   return {

@@ -10,7 +10,6 @@ const INVISIBLE = /[\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/u;
 interface Glyph {
   id: number;
   advanceWidth: number;
-  codePoints: number[];
 }
 
 export interface Face {
@@ -32,23 +31,15 @@ function openFace(file: ArrayBuffer | Uint8Array): Face {
   const glyphOf = (character: string): Glyph => {
     let glyph = glyphs.get(character);
     if (!glyph) {
-      const codePoint = character.codePointAt(0) ?? 0;
-      const { id, advanceWidth } = font.glyphForCodePoint(codePoint);
-      glyph = { id, advanceWidth, codePoints: [codePoint] };
+      const { id, advanceWidth } = font.glyphForCodePoint(character.codePointAt(0) ?? 0);
+      glyph = { id, advanceWidth };
       glyphs.set(character, glyph);
     }
     return glyph;
   };
 
-  // One glyph for each character. Shaping is most of a long report's cost, and its ligatures would alter evidence.
-  const layout = (text: string) => {
-    const run = Array.from(text, glyphOf);
-    const positions = run.map((glyph) => ({ xAdvance: glyph.advanceWidth, xOffset: 0, yOffset: 0 }));
-    return { glyphs: run, positions, advanceWidth: 0 };
-  };
-
   return {
-    program: Object.assign(font, { layout }),
+    program: font,
     printable: (text) =>
       text.replace(/[^ -~]/gu, (character) => {
         if (SIMPLE_SCRIPT.test(character) && !INVISIBLE.test(character) && glyphOf(character).id !== 0)
