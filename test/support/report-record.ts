@@ -148,6 +148,6 @@ export function payloadOf({ pentest, profile, ...rows }: Scenario = {}): Payload
 const font = (name: string) => readFileSync(`node_modules/dejavu-fonts-ttf/ttf/${name}.ttf`);
 export const FONTS = { regular: font("DejaVuSans"), bold: font("DejaVuSans-Bold"), mono: font("DejaVuSansMono") };
 
-export function pdfOf(scenario: Scenario = {}): Promise<Uint8Array> {
+export function pdfOf(scenario: Scenario = {}): Uint8Array {
   return renderPdf(composeDocument(payloadOf(scenario), "b".repeat(64)), FONTS);
 }

@@ -16,7 +16,7 @@ export function renderHandler(fonts: FontFiles): (request: Request) => Promise<R
     if (request.method !== "POST" || new URL(request.url).pathname !== "/pdf") {
       return new Response("No such format.", { status: 404 });
     }
-    const file = await renderPdf(await readDocument(request), fonts);
+    const file = renderPdf(await readDocument(request), fonts);
     return new Response(file, { headers: { "Content-Type": FILE_TYPES.pdf.contentType } });
   };
 }

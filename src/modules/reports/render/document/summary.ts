@@ -1,5 +1,5 @@
 import type { Severity } from "../../../../db/schema/findings.ts";
-import type { Payload } from "../../payload.ts";
+import type { Payload, ReportedFinding } from "../../payload.ts";
 import type { Block, Cell } from "./model.ts";
 import { counted, day, heading, label, number, paragraph, reference } from "./words.ts";
 
@@ -18,8 +18,10 @@ export function outcome({ findings, ranking, summary }: Payload): string {
     (severity) => `${number(summary.confirmed[severity])} ${severity === "info" ? "informational" : severity}`,
   );
   const confirmed = `${counted(findings.length, "finding")} ${findings.length === 1 ? "was" : "were"} confirmed`;
-  const open = ranking.length === 0 ? "none is" : `${number(ranking.length)} ${ranking.length === 1 ? "is" : "are"}`;
-  return `${confirmed} (${spread.join(", ")}), of which ${open} still open.`;
+  const some = `${number(ranking.length)} of them ${ranking.length === 1 ? "is" : "are"}`;
+  const all = findings.length === 1 ? "It is" : "All are";
+  const open = ranking.length === 0 ? "None is" : ranking.length === findings.length ? all : some;
+  return `${confirmed} (${spread.join(", ")}). ${open} still open.`;
 }
 
 export function incompleteNotice({ completeness, pentest }: Payload): Block[] {
@@ -75,28 +77,44 @@ export function summarySection(payload: Payload): Block[] {
   ];
 }
 
+interface Signal {
+  title: string;
+  share: number;
+  of(finding: ReportedFinding): string | undefined;
+}
+
+/** A column that would be empty for every finding is left out, and the titles get its room. */
+const SIGNALS: Signal[] = [
+  { title: "KEV", share: 7, of: (finding) => (finding.cisa_kev ? "Yes" : undefined) },
+  { title: "EPSS", share: 8, of: (finding) => finding.epss_score?.toFixed(3) },
+  { title: "CVSS", share: 8, of: (finding) => finding.cvss_base_score?.toFixed(1) },
+  { title: "Due", share: 14, of: (finding) => finding.due_date?.slice(0, 10) },
+];
+
 export function rankingSection({ findings, ranking }: Payload): Block[] {
   const title = heading(1, "Remediation ranking");
   if (ranking.length === 0) return [title, paragraph("No confirmed finding is open, so there is nothing to rank.")];
   const byId = new Map(findings.map((finding) => [finding.id, finding]));
-  const rows = ranking
-    .flatMap((id) => byId.get(id) ?? [])
-    .map((finding, index): Cell[] => [
-      String(index + 1),
-      `${reference(finding)}  ${finding.vulnerability}`,
-      { severity: finding.severity },
-      finding.cisa_kev ? "Yes" : "No",
-      finding.epss_score?.toFixed(3) ?? "–",
-      finding.cvss_base_score?.toFixed(1) ?? "–",
-      finding.due_date?.slice(0, 10) ?? "–",
-    ]);
-  const shares = { "#": 7, Finding: 43, Severity: 13, KEV: 7, EPSS: 8, CVSS: 8, Due: 14 };
+  const ranked = ranking.flatMap((id) => byId.get(id) ?? []);
+  const signals = SIGNALS.filter((signal) => ranked.some(signal.of));
+  const columns = [
+    { title: "#", share: 7 },
+    { title: "Finding", share: signals.reduce((rest, { share }) => rest - share, 80) },
+    { title: "Severity", share: 13 },
+    ...signals,
+  ];
+  const rows = ranked.map((finding, index): Cell[] => [
+    String(index + 1),
+    `${reference(finding)}  ${finding.vulnerability}`,
+    { severity: finding.severity },
+    ...signals.map((signal) => signal.of(finding) ?? "–"),
+  ]);
   return [
     title,
     paragraph(
-      "Open findings, in the order in which to fix them: first those known to be exploited (CISA KEV), " +
-        "then by the likelihood of exploitation (EPSS), then by severity (CVSS).",
+      "Open findings, in the order in which to fix them: first any that are known to be exploited (CISA KEV), " +
+        "then by the likelihood of exploitation where it is published (EPSS), then by severity (CVSS).",
     ),
-    { kind: "table", columns: Object.entries(shares).map(([name, share]) => ({ title: name, share })), rows },
+    { kind: "table", columns, rows },
   ];
 }

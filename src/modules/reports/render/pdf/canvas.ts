@@ -1,3 +1,4 @@
+import { deflateSync } from "node:zlib";
 import PDFDocument from "pdfkit";
 import type { ReportDocument } from "../document/model.ts";
 import type { Faces, FontName } from "./fonts.ts";
@@ -65,9 +66,28 @@ function penFor(pdf: PDFKit.PDFDocument, faces: Faces, name: FontName): Pen {
   };
 }
 
+/** Compresses a full page with the runtime's zlib. pdfkit's build for Workers would do it in JavaScript, far slower. */
+function compressPage({ page }: PDFKit.PDFDocument): void {
+  if (!page) return;
+  const content = page.content as unknown as { buffer: Uint8Array[]; compress: boolean };
+  // Copied, because zlib's result is a view that keeps a larger buffer alive.
+  content.buffer = [new Uint8Array(deflateSync(Buffer.concat(content.buffer)))];
+  content.compress = false;
+}
+
 /** Each page is compressed and let go when the next begins. `finish` gives the file. */
-export function openPdf(document: ReportDocument, faces: Faces): Canvas & { finish(): Promise<Uint8Array> } {
-  const pdf = new PDFDocument({
+export function openPdf(document: ReportDocument, faces: Faces): Canvas & { finish(): Uint8Array } {
+  const chunks: Uint8Array[] = [];
+  let ended = false;
+  // Takes the output as it is written: draining pdfkit's own queue takes time that grows with its square.
+  class CollectedPdf extends PDFDocument {
+    override push(chunk: Uint8Array | null): boolean {
+      if (chunk) chunks.push(chunk);
+      else ended = true;
+      return true;
+    }
+  }
+  const pdf = new CollectedPdf({
     size: [PAGE.width, PAGE.height],
     margin: 0,
     autoFirstPage: false,
@@ -82,8 +102,6 @@ export function openPdf(document: ReportDocument, faces: Faces): Canvas & { fini
       CreationDate: document.issuedAt,
     },
   });
-  const chunks: Uint8Array[] = [];
-  pdf.on("data", (chunk: Uint8Array) => chunks.push(chunk));
   let section = pdf.outline;
 
   const pens = {
@@ -100,7 +118,10 @@ export function openPdf(document: ReportDocument, faces: Faces): Canvas & { fini
 
   return {
     text,
-    addPage: () => pdf.addPage(),
+    addPage() {
+      compressPage(pdf);
+      pdf.addPage();
+    },
     fill({ x, y, width, height }, colour, radius) {
       (radius ? pdf.roundedRect(x, y, width, height, radius) : pdf.rect(x, y, width, height)).fill(colour);
     },
@@ -117,11 +138,11 @@ export function openPdf(document: ReportDocument, faces: Faces): Canvas & { fini
       else section = pdf.outline.addItem(title);
     },
     link: ({ x, y, width, height }, name) => pdf.goTo(x, y, width, height, name),
-    finish: () =>
-      new Promise((resolve, reject) => {
-        pdf.on("end", () => resolve(Buffer.concat(chunks)));
-        pdf.on("error", reject);
-        pdf.end();
-      }),
+    finish() {
+      compressPage(pdf);
+      pdf.end();
+      if (!ended) throw new Error("pdfkit left an object of the file open");
+      return Buffer.concat(chunks);
+    },
   };
 }

@@ -38,6 +38,8 @@ function openFace(file: ArrayBuffer | Uint8Array): Face {
     return glyph;
   };
 
+  const asciiWidths = Array.from({ length: 128 }, (_, code) => glyphOf(String.fromCharCode(code)).advanceWidth);
+
   return {
     program: font,
     printable: (text) =>
@@ -48,7 +50,7 @@ function openFace(file: ArrayBuffer | Uint8Array): Face {
       }),
     width(text) {
       let units = 0;
-      for (const character of text) units += glyphOf(character).advanceWidth;
+      for (const character of text) units += asciiWidths[character.charCodeAt(0)] ?? glyphOf(character).advanceWidth;
       return units / unitsPerEm;
     },
   };

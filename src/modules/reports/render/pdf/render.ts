@@ -101,7 +101,7 @@ function layOut(document: ReportDocument, canvas: Canvas, faces: Faces, known: P
 }
 
 /** Lays the document out twice, first to learn its page numbers, so that no finished page is kept in memory. */
-export function renderPdf(document: ReportDocument, fonts: FontFiles): Promise<Uint8Array> {
+export function renderPdf(document: ReportDocument, fonts: FontFiles): Uint8Array {
   const faces = openFaces(fonts);
   const pagination = layOut(document, BLANK_CANVAS, faces, { total: 0, pages: new Map() });
   const pdf = openPdf(document, faces);

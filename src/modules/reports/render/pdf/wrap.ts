@@ -2,14 +2,22 @@ import type { Face } from "./fonts.ts";
 import type { Style } from "./theme.ts";
 
 /** An escape is never split. */
-const UNIT = /\\u\{[0-9A-F]{4,6}\}|./gsu;
+const UNIT = /\\u\{[0-9A-F]{4,6}\}|./suy;
+
+function unitAt(line: string, index: number): string {
+  const character = line.charAt(index);
+  if (character !== "\\" && character <= "~") return character;
+  UNIT.lastIndex = index;
+  return UNIT.exec(line)?.[0] ?? character;
+}
 
 function* breakLine(line: string, face: Face, room: number, atSpaces: boolean): Generator<string> {
   let start = 0;
   let used = 0;
   let afterSpace = 0;
   let usedAtSpace = 0;
-  for (const { 0: unit, index } of line.matchAll(UNIT)) {
+  for (let index = 0; index < line.length; ) {
+    const unit = unitAt(line, index);
     const width = face.width(unit);
     const hangs = atSpaces && unit === " ";
     while (!hangs && used + width > room && index > start) {
@@ -19,7 +27,8 @@ function* breakLine(line: string, face: Face, room: number, atSpaces: boolean): 
       used = atWord ? used - usedAtSpace : 0;
     }
     used += width;
-    if (hangs) [afterSpace, usedAtSpace] = [index + 1, used];
+    index += unit.length;
+    if (hangs) [afterSpace, usedAtSpace] = [index, used];
   }
   yield line.slice(start);
 }
