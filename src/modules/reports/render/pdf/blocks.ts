@@ -9,6 +9,8 @@ const INSET = 5;
 const GUTTER = 8;
 const LABEL_WIDTH = 104;
 const BLOCK_GAP = 9;
+/** When a finding spills no more than this onto a page, the next follows it there. */
+const SHORT_TAIL = 260;
 
 /** `keep` is the room that must be left under a heading, so that it never ends a page. */
 const HEADINGS = {
@@ -41,7 +43,10 @@ function cellColumn(flow: Flow, cell: Cell, place: Partial<Column>): Column {
 /** `onPlace` is called once the heading's page is certain. */
 export function drawHeading(flow: Flow, heading: Heading, onPlace?: () => void): void {
   const { style, before, after, keep } = HEADINGS[heading.level];
-  if (heading.newPage && flow.y > PAGE.top) flow.newPage();
+  if (heading.newPage) {
+    if (flow.y > PAGE.top + (heading.level === 1 ? 0 : SHORT_TAIL)) flow.newPage();
+    flow.gap(before);
+  }
   flow.gap(before);
   const indent = heading.label ? flow.widthOf(heading.label, style) + style.size * 0.7 : 0;
   const columns = [
