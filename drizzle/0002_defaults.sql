@@ -21,3 +21,9 @@ SELECT name, role, phase_id, tools::text[], instructions, 'pentest', (SELECT id 
   ('Client-side tester', 'client_side_tester', 3, '{test_client_side}', 'Test whether an input can run script in a visitor''s browser or send the visitor elsewhere, with harmless markers.'),
   ('Access tester', 'access_tester', 3, '{test_access}', 'Test whether a request can reach what it should not. Show the flaw and stop.')
 ) AS defaults (name, role, phase_id, tools, instructions);
+--> statement-breakpoint
+INSERT INTO roles (built_in, name, description) VALUES
+  ('owner', 'owner', 'Everything, with payment, usage and the team itself'),
+  ('admin', 'admin', 'Everything but payment and usage'),
+  ('member', 'member', 'Runs pentests and works on findings, but cannot review or waive them, or manage the team'),
+  ('viewer', 'viewer', 'Reads');

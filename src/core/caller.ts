@@ -6,6 +6,8 @@ import type { Permission } from "./permissions.ts";
 export interface Account {
   ownerId: number;
   kind: "user" | "team";
+  /** The user's own account, or a team in which the user has the owner role. */
+  isOwner: boolean;
   /** What the role and the credential both allow. */
   permissions: ReadonlySet<Permission>;
   /** The tier in force, a running trial included. Null for a team with no plan. */
@@ -14,12 +16,23 @@ export interface Account {
   suspended: boolean;
 }
 
+export interface Credential {
+  kind: "token" | "session";
+  id: number;
+  /** A login, or a token that is limited neither in permissions nor in teams. */
+  unscoped: boolean;
+  /** A token's team scope and expiry. */
+  teamIds: number[] | null;
+  expiresAt: Date | null;
+}
+
 export interface Caller {
   userId: number;
   email: string;
   username: string;
   emailVerified: boolean;
   operator: boolean;
+  credential: Credential;
   /** What the credential allows, whatever the role. */
   permissions: ReadonlySet<Permission>;
   accounts: Account[];
@@ -66,6 +79,10 @@ export function authorize(caller: Caller, ownerId: number, permission: Permissio
 export function authorizeFor(caller: Caller, teamId: number | null | undefined, permission: Permission): Account {
   // A user's own id is an owner id too, but names no team.
   return authorize(caller, teamId === caller.userId ? 0 : (teamId ?? caller.userId), permission);
+}
+
+export function requireOwnerRole(account: Account): void {
+  if (!account.isOwner) throw new ApiError("permission_denied", "Only the team's owner may do this.");
 }
 
 export function requireFeature({ tier }: Account, feature: Feature): void {

@@ -12,6 +12,7 @@ export const ERROR_STATUS = {
   permission_denied: 403,
   email_unverified: 403,
   tier_required: 403,
+  quota_exceeded: 403,
   account_suspended: 403,
   kill_switch_active: 403,
 

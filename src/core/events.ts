@@ -29,7 +29,15 @@ export const EVENT_CATALOG = [
   "control.window_warning",
 ] as const;
 
-export type EventType = (typeof EVENT_CATALOG)[number];
+/** Heard by other modules only. */
+type InternalEvent =
+  /** The tier in force may have changed: by payment, by the operator, or as a trial began or ended. */
+  | "owner.tier_changed"
+  /** Has `user_id`. */
+  | "team.member_removed"
+  | "pentest.deleted";
+
+export type EventType = (typeof EVENT_CATALOG)[number] | InternalEvent;
 
 export interface NewEvent {
   type: EventType;

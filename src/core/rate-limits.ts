@@ -10,6 +10,10 @@ const TYPICAL = { limit: 60, windowSeconds: 60 };
 /** Each is counted per user, or per address on a public route. */
 export const BUCKETS = {
   pentests: TYPICAL,
+  account: TYPICAL,
+  billing: TYPICAL,
+  teams: TYPICAL,
+  admin: TYPICAL,
   evidence: TYPICAL,
   reports: TYPICAL,
   ledger: { limit: 600, windowSeconds: 60 },

@@ -43,6 +43,8 @@ interface Declaration<Who extends Access, Params, Query, Body, Target, Answer> {
   rateLimit: BucketName | "none";
   /** A tier feature that the target's owner, or else the caller, must have. */
   feature?: Feature;
+  /** The caller must have the owner role in the target's team. */
+  ownerOnly?: true;
   /** A path that does not fit gives 404. */
   params?: z.ZodType<Params>;
   /**

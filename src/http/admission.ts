@@ -1,5 +1,12 @@
 import type { MiddlewareHandler } from "hono";
-import { accountOf, authorize, type Caller, permissionDenied, requireFeature } from "../core/caller.ts";
+import {
+  accountOf,
+  authorize,
+  type Caller,
+  permissionDenied,
+  requireFeature,
+  requireOwnerRole,
+} from "../core/caller.ts";
 import type { Context, PublicContext } from "../core/context.ts";
 import { ApiError } from "../core/errors.ts";
 import type { Owned, Route } from "../core/route.ts";
@@ -16,9 +23,10 @@ function checkCredential({ access }: Route, caller: Caller): void {
   }
 }
 
-function checkOwner({ access, feature }: Route, caller: Caller, target: Owned | undefined): void {
+function checkOwner({ access, feature, ownerOnly }: Route, caller: Caller, target: Owned | undefined): void {
   if (access === "public" || access === "operator" || typeof access !== "string") return;
-  if (target) authorize(caller, target.ownerId, access);
+  const account = target && authorize(caller, target.ownerId, access);
+  if (account && ownerOnly) requireOwnerRole(account);
   if (feature) requireFeature(accountOf(caller, target?.ownerId ?? caller.userId), feature);
 }
 
@@ -31,7 +39,7 @@ export function contextOf(c: Exchange, route: Route, authenticate: Authenticate)
     request,
     caller,
     async recheck() {
-      const now = await authenticate(services, request.headers);
+      const now = await authenticate(services, request.headers, c.var.receivedAt);
       const fresh: Context = { ...ctx, caller: now };
       checkCredential(route, now);
       checkOwner(route, now, await route.target?.(fresh, c.var.params));
@@ -45,7 +53,7 @@ export function identify(route: Route, authenticate: Authenticate): MiddlewareHa
   return async (c, next) => {
     c.set("routeId", route.id);
     if (route.access !== "public") {
-      const caller = await authenticate(c.var.services, c.req.raw.headers);
+      const caller = await authenticate(c.var.services, c.req.raw.headers, c.var.receivedAt);
       c.set("caller", caller);
       checkCredential(route, caller);
     }

@@ -13,7 +13,7 @@ function track(servicesFor: ServicesFor): MiddlewareHandler<Env> {
     const given = c.req.header("x-request-id") ?? "";
     const requestId = /^[\w.-]{8,64}$/.test(given) ? given : crypto.randomUUID();
     const services = servicesFor(c.executionCtx, { request_id: requestId });
-    const started = Date.now();
+    c.set("receivedAt", new Date());
     c.set("requestId", requestId);
     c.set("services", services);
     c.set("answerHeaders", { "X-Request-Id": requestId, "X-Content-Type-Options": "nosniff" });
@@ -26,7 +26,7 @@ function track(servicesFor: ServicesFor): MiddlewareHandler<Env> {
       route: c.var.routeId,
       status: c.res.status,
       user_id: c.var.caller?.userId,
-      duration_ms: Date.now() - started,
+      duration_ms: Date.now() - c.var.receivedAt.getTime(),
     });
   };
 }

@@ -7,6 +7,7 @@ export interface Env {
   Variables: {
     services: Services;
     requestId: string;
+    receivedAt: Date;
     routeId?: string;
     caller?: Caller;
     params?: unknown;
@@ -19,4 +20,4 @@ export interface Env {
 export type Exchange = HonoContext<Env>;
 
 /** Finds who a request's credential belongs to, in one round trip, or throws 401. */
-export type Authenticate = (services: Services, headers: Headers) => Promise<Caller>;
+export type Authenticate = (services: Services, headers: Headers, presentedAt: Date) => Promise<Caller>;

@@ -42,8 +42,8 @@ export function idempotent(route: Route): MiddlewareHandler<Env> {
     const table = idempotencyKeys;
     const row = and(eq(table.userId, userId), eq(table.route, route.id), eq(table.key, key));
     // An answer can hold a secret, so a narrower credential of the same user must not be given it.
-    const reach = [...(c.var.caller?.permissions ?? [])].sort().join();
-    const requestDigest = vault.digest(PURPOSE, reach + (await contentOf(c, route)));
+    const reach = JSON.stringify(c.var.caller && [[...c.var.caller.permissions], c.var.caller.credential.teamIds]);
+    const requestDigest = vault.digest(PURPOSE, `${reach}${await contentOf(c, route)}`);
     const claim = { requestDigest, answer: null, expiresAt: fromNow(CLAIM_LIFETIME) };
 
     const claimed = await db

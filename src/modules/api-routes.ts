@@ -3,8 +3,8 @@ import { domainRoutes } from "./engagement/routes/domains.ts";
 import { roeRoutes } from "./engagement/routes/roe.ts";
 import { findingRoutes } from "./findings/routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
-import { runRoutes } from "./runs/routes.ts";
 import { reportRoutes } from "./reports/routes.ts";
+import { runRoutes } from "./runs/routes.ts";
 
 /** The REST API. */
 export const API_GROUPS: RouteGroup[] = [

@@ -1,7 +1,7 @@
 import type { RouteGroup } from "../core/route.ts";
 import { executionRoutes } from "./execution/routes.ts";
-import { runStreamRoutes } from "./runs/stream-routes.ts";
 import { reportStreamRoutes } from "./reports/routes.ts";
+import { runStreamRoutes } from "./runs/stream-routes.ts";
 
 /** The streaming backend. The api Worker reads this list too, for OpenAPI, so handlers load heavy libraries lazily. */
 export const STREAM_GROUPS: RouteGroup[] = [

@@ -1,5 +1,5 @@
 import { randomAlphanumeric, randomHex, sha256 } from "../../src/core/crypto.ts";
-import { Client, ok } from "./client.ts";
+import { Client, control, ok, until } from "./client.ts";
 import { sharedStack, type TestStack } from "./stack.ts";
 
 export interface Tenant {
@@ -64,4 +64,31 @@ export async function authorisedPentest(tenant: Tenant, url: string, roe: object
 /** The events published about a pentest, in order. */
 export function eventsOf(tenant: Tenant, pentestId: number): Promise<{ type: string; data: any }[]> {
   return tenant.stack.sql("select type, data from events where pentest_id = $1 order by position", [pentestId]);
+}
+
+/** A team on Business by default, owned by `owner`. Gives its id. */
+export async function newTeam(owner: Tenant, tier: number | null = 4): Promise<number> {
+  const [{ id }] = await owner.stack.sql(
+    `with owner as (insert into owners (kind, tier_id, private_targets) values ('team', $1, true) returning id),
+       team as (insert into teams (id, name) select id, 'Team ' || id from owner returning id)
+     insert into members (team_id, user_id, role_id) select id, $2, 1 from team returning team_id as id`,
+    [tier, owner.id],
+  );
+  return id;
+}
+
+/** A new user who is in a team, with a built-in role. */
+export async function newMember(teamId: number, role = "member", options: TenantOptions = {}): Promise<Tenant> {
+  const tenant = await newTenant(options);
+  const statement = "insert into members (team_id, user_id, role_id) select $1, $2, id from roles where built_in = $3";
+  await tenant.stack.sql(statement, [teamId, tenant.id, role]);
+  return tenant;
+}
+
+/** The mails that an address has had, once there are at least `count`. */
+export function mailTo(email: string, count = 1, stack: TestStack = sharedStack()): Promise<any[]> {
+  return until(async () => {
+    const mails = (await control(stack).get("/mail")).body.filter((mail: any) => mail.to === email);
+    return mails.length >= count && mails;
+  }, `mail to ${email}`);
 }

@@ -1,49 +1,128 @@
-import { and, eq, gt, isNull, or } from "drizzle-orm";
-import type { Caller } from "../../core/caller.ts";
+import { and, eq, gt, inArray, isNull, or, type SQL, sql } from "drizzle-orm";
+import { apiKeyHash } from "../../core/api-key.ts";
+import type { Account, Caller, Credential } from "../../core/caller.ts";
 import type { Services } from "../../core/context.ts";
 import { ApiError } from "../../core/errors.ts";
 import { PERMISSIONS } from "../../core/permissions.ts";
-import { apiTokens, users } from "../../db/schema/accounts.ts";
+import { permissionsOfRole } from "../../core/roles.ts";
+import { fromNow, MINUTE } from "../../core/time.ts";
+import { sessions, users } from "../../db/schema/accounts.ts";
+import { apiTokens } from "../../db/schema/api-tokens.ts";
 import { owners, tiers } from "../../db/schema/owners.ts";
+import { members, roles } from "../../db/schema/teams.ts";
 import { tierInForce } from "../owners/index.ts";
-import { apiKeyHash } from "./api-key.ts";
+import { noteTokenUse } from "../tokens/index.ts";
+import { sessionOfAccessToken } from "./access-token.ts";
 
-function unauthenticated(): ApiError {
-  const message = "No valid credential. Use Authorization: Bearer with a JWT, or X-API-Key with an API token.";
+const USE_NOTED_EVERY = 5 * MINUTE;
+
+function unauthenticated(cause: string): ApiError {
+  const message = `${cause} Use Authorization: Bearer with a JWT, or X-API-Key with an API token.`;
   return new ApiError("unauthenticated", message, {}, { "WWW-Authenticate": "Bearer" });
 }
 
-export async function authenticate({ db, settings }: Services, headers: Headers): Promise<Caller> {
-  const secretHash = apiKeyHash(headers.get("x-api-key") ?? "", settings.LEGACY_TOKEN_PREFIX);
-  if (!secretHash) throw unauthenticated();
-  const [row] = await db
-    .select({ granted: apiTokens.permissions, user: users, owner: owners, tier: tiers })
-    .from(apiTokens)
-    .innerJoin(users, eq(users.id, apiTokens.userId))
-    .innerJoin(owners, eq(owners.id, users.id))
+type Presented = { tokenHash: string } | { sessionId: number };
+
+async function presented({ settings }: Services, headers: Headers, at: Date): Promise<Presented> {
+  const key = headers.get("x-api-key");
+  if (key) {
+    const tokenHash = apiKeyHash(key, settings.LEGACY_TOKEN_PREFIX);
+    if (tokenHash) return { tokenHash };
+    throw unauthenticated("The API token is not valid.");
+  }
+  const bearer = /^Bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];
+  if (!bearer) throw unauthenticated("No credential was sent.");
+  if (apiKeyHash(bearer, settings.LEGACY_TOKEN_PREFIX)) throw unauthenticated("An API token cannot be sent as Bearer.");
+  const sessionId = await sessionOfAccessToken(settings, bearer, at);
+  if (sessionId) return { sessionId };
+  throw unauthenticated("The JWT is not valid, or has expired.");
+}
+
+/** One row for the user's own account and one for each team, in a single round trip. */
+export async function authenticate(services: Services, headers: Headers, presentedAt: Date): Promise<Caller> {
+  const { db } = services;
+  const given = await presented(services, headers, presentedAt);
+  const now = new Date();
+  const token: SQL | undefined =
+    "tokenHash" in given
+      ? and(eq(apiTokens.secretHash, given.tokenHash), or(isNull(apiTokens.expiresAt), gt(apiTokens.expiresAt, now)))
+      : sql`false`;
+  const holder =
+    "sessionId" in given
+      ? db
+          .select({ id: sessions.userId })
+          .from(sessions)
+          .where(and(eq(sessions.id, given.sessionId), gt(sessions.expiresAt, now)))
+      : db.select({ id: apiTokens.userId }).from(apiTokens).where(token);
+  const { id, permissions, teamIds, expiresAt, lastUsedAt } = apiTokens;
+  const rows = await db
+    .select({
+      user: {
+        id: users.id,
+        email: users.email,
+        username: users.username,
+        verifiedAt: users.emailVerifiedAt,
+        operator: users.operator,
+      },
+      token: { id, permissions, teamIds, expiresAt, lastUsedAt },
+      owner: {
+        id: owners.id,
+        kind: owners.kind,
+        privateTargets: owners.privateTargets,
+        billingStatus: owners.billingStatus,
+      },
+      role: { id: roles.id, builtIn: roles.builtIn, permissions: roles.permissions },
+      tier: tiers,
+    })
+    .from(users)
+    .leftJoin(apiTokens, token)
+    .innerJoin(
+      owners,
+      sql`${owners.id} = any(array(select team_id from ${members} where user_id = ${users.id}) || ${users.id})`,
+    )
+    .leftJoin(members, and(eq(members.teamId, owners.id), eq(members.userId, users.id)))
+    .leftJoin(roles, eq(roles.id, members.roleId))
     .leftJoin(tiers, tierInForce)
-    .where(
-      and(eq(apiTokens.secretHash, secretHash), or(isNull(apiTokens.expiresAt), gt(apiTokens.expiresAt, new Date()))),
+    .where(inArray(users.id, holder))
+    .orderBy(owners.id);
+  const [first] = rows;
+  if (!first)
+    throw unauthenticated(
+      "tokenHash" in given ? "The API token is unknown, revoked or expired." : "This login has ended.",
     );
-  if (!row) throw unauthenticated();
-  const { granted, user, owner, tier } = row;
-  const permissions = new Set(PERMISSIONS.filter((permission) => granted?.includes(permission) ?? true));
+
+  const { user, token: row } = first;
+  if (row && (row.lastUsedAt ?? 0) < fromNow(-USE_NOTED_EVERY)) services.defer(noteTokenUse(db, row.id));
+  const granted = PERMISSIONS.filter((permission) => row?.permissions?.includes(permission) ?? true);
+  const credential: Credential = {
+    kind: row ? "token" : "session",
+    id: "sessionId" in given ? given.sessionId : (row?.id ?? 0),
+    unscoped: !row?.permissions && !row?.teamIds,
+    teamIds: row?.teamIds ?? null,
+    expiresAt: row?.expiresAt ?? null,
+  };
+  const accounts = rows.map(({ owner, role, tier }): Account => {
+    const ofRole = role ? permissionsOfRole(role) : PERMISSIONS;
+    const scope = credential.teamIds;
+    const inScope = !scope || (owner.kind === "user" ? scope.length === 0 : scope.includes(owner.id));
+    return {
+      ownerId: owner.id,
+      kind: owner.kind,
+      isOwner: owner.kind === "user" || role?.builtIn === "owner",
+      permissions: new Set(inScope ? granted.filter((permission) => ofRole.includes(permission)) : []),
+      tier,
+      privateTargets: owner.privateTargets,
+      suspended: owner.billingStatus === "suspended",
+    };
+  });
   return {
     userId: user.id,
     email: user.email,
     username: user.username,
-    emailVerified: user.emailVerifiedAt !== null,
-    operator: user.operator && granted === null,
-    permissions,
-    accounts: [
-      {
-        ownerId: owner.id,
-        kind: owner.kind,
-        permissions,
-        tier,
-        privateTargets: owner.privateTargets,
-        suspended: owner.billingStatus === "suspended",
-      },
-    ],
+    emailVerified: user.verifiedAt !== null,
+    operator: user.operator && credential.unscoped,
+    credential,
+    permissions: new Set(granted),
+    accounts,
   };
 }

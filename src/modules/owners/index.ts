@@ -1,2 +1,3 @@
 export { createOwner } from "./actions/create.ts";
 export { tierInForce } from "./queries.ts";
+export { claimQuota } from "./quotas.ts";

@@ -1,8 +1,9 @@
 import { eq } from "drizzle-orm";
+import { apiKeyHash } from "../../../core/api-key.ts";
 import type { Database } from "../../../db/database.ts";
-import { apiTokens, users } from "../../../db/schema/accounts.ts";
+import { users } from "../../../db/schema/accounts.ts";
+import { apiTokens } from "../../../db/schema/api-tokens.ts";
 import { createOwner } from "../../owners/index.ts";
-import { apiKeyHash } from "../api-key.ts";
 import { hashPassword } from "../passwords.ts";
 
 const ENTERPRISE = 5;

@@ -1,4 +1,4 @@
-import { sha256 } from "../../core/crypto.ts";
+import { sha256 } from "./crypto.ts";
 
 const TOKEN_PREFIX = "rk_";
 

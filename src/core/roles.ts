@@ -1,0 +1,33 @@
+import type { BuiltInRole, RoleRow } from "../db/schema/teams.ts";
+import { PERMISSIONS, type Permission } from "./permissions.ts";
+
+const READING = PERMISSIONS.filter((permission) => permission.endsWith(":read"));
+
+const WORKING: Permission[] = [
+  "agents:write",
+  "chats:write",
+  "evidence:write",
+  "pentests:write",
+  "pentests:run",
+  "pentests:kill",
+  "reports:write",
+  "schedules:write",
+  "tokens:write",
+  "vulnerabilities:write",
+];
+
+/** Payment, usage, and giving up or deleting the team are the owner's by role, which no set of permissions replaces. */
+const BUILT_IN: Record<BuiltInRole, Permission[]> = {
+  owner: PERMISSIONS,
+  admin: PERMISSIONS.filter((permission) => permission !== "billing:write" && permission !== "usage:write"),
+  member: [...READING, ...WORKING],
+  viewer: READING,
+};
+
+/** What any member needs in order to see the team, its plan, and the way out of it. */
+const ALWAYS: Permission[] = ["teams:read", "billing:read", "account:read", "account:write"];
+
+export function permissionsOfRole(role: Pick<RoleRow, "builtIn" | "permissions">): Permission[] {
+  const granted: readonly string[] = role.builtIn ? BUILT_IN[role.builtIn] : role.permissions;
+  return PERMISSIONS.filter((permission) => granted.includes(permission) || ALWAYS.includes(permission));
+}

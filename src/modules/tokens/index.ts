@@ -1,0 +1,1 @@
+export { noteTokenUse } from "./actions/note-use.ts";
