@@ -241,3 +241,16 @@ test.each([
   });
   expect(sent).toEqual([]);
 });
+
+test("changing content that keeps step with the detector by chance is refuted, not left for review", async () => {
+  const offers = (names: string) => html(`<h1>Offers today</h1><p>${names}</p>`);
+  let conditions = 0;
+  const site = oneInput("page", "1", (value) => {
+    const [, left, right] = / AND (\d+)=(\d+)$/.exec(value) ?? [];
+    if (conditions >= 4) return offers("anchor compass lantern paddle");
+    if (left) conditions++;
+    return offers(value === "1" || (left && left === right) ? "rope sail mast keel" : "buoy cleat winch tiller");
+  });
+  expect((await scan(site)).observations.filter(({ checkId }) => checkId === "sql-injection")).toEqual([]);
+  expect(conditions).toBe(4);
+});

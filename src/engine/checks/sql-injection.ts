@@ -80,6 +80,8 @@ interface Pair {
   truthy: Answer;
   falsy: Answer;
   values: { truthy: string; falsy: string };
+  /** Every answer with the ordinary status. */
+  alike: Answer[];
 }
 
 /**
@@ -111,7 +113,8 @@ async function followsLogic(
   const truthy = seen.find((probe) => probe.truth);
   const falsy = seen.find((probe) => !probe.truth);
   if (!truthy || !falsy) return null;
-  return { truthy: truthy.answer, falsy: falsy.answer, values: { truthy: truthy.value, falsy: falsy.value } };
+  const alike = seen.map(({ answer }) => answer).filter(({ response }) => response.status === ordinary.response.status);
+  return { alike, truthy: truthy.answer, falsy: falsy.answer, values: { truthy: truthy.value, falsy: falsy.value } };
 }
 
 /** An odd number of both kinds of quote breaks a string of either kind, and a number. */
@@ -149,10 +152,10 @@ export const sqlInjection: Check<Input, z.infer<typeof Subject>> = {
 
   async detect(input, prober) {
     const ordinary = await prober.submit(input.endpoint);
-    const candidate = (context: Context | null, sign: string, steps: string[]) => ({
+    const candidate = (context: Context | null, sign: string, steps: string[], alike: Answer[] = []) => ({
       ...atInput("SQL injection", input, steps),
       description: `The value of "${input.name}" becomes part of an SQL statement: ${sign}. An attacker can rewrite the statement to read, and often to change, whatever the application's database account can. The test read no data.`,
-      subject: { input, context, landmark: landmarkOf(ordinary.response) },
+      subject: { input, context, landmark: landmarkOf(ordinary.response, ...alike.map(({ response }) => response)) },
     });
 
     const marker = freshMarker();
@@ -171,10 +174,15 @@ export const sqlInjection: Check<Input, z.infer<typeof Subject>> = {
     for (const context of contextsFor(input)) {
       const pair = await followsLogic({ input, context, ordinary }, DETECTING, (text) => prober.attempt(input, text));
       if (!pair) continue;
-      return candidate(context, "the response follows the truth of a condition added to it", [
-        `Send it with "${input.name}" set to this true condition, and see the ordinary result: ${pair.values.truthy}`,
-        `Send it with this false condition, and see another result: ${pair.values.falsy}`,
-      ]);
+      return candidate(
+        context,
+        "the response follows the truth of a condition added to it",
+        [
+          `Send it with "${input.name}" set to this true condition, and see the ordinary result: ${pair.values.truthy}`,
+          `Send it with this false condition, and see another result: ${pair.values.falsy}`,
+        ],
+        pair.alike,
+      );
     }
     return null;
   },

@@ -17,6 +17,7 @@ export class Pacer {
   private queue: Promise<unknown> = Promise.resolve();
   private inFlight = 0;
   private nextAt = Number.NEGATIVE_INFINITY;
+  private readonly startedAt: number[] = [];
   private readonly endedAt: number[] = [];
   private wakeFirst = (): void => {};
 
@@ -55,6 +56,7 @@ export class Pacer {
     const interval = 1000 / limits.maxRps;
     const now = this.clock.now();
     this.nextAt = (now - this.nextAt > CATCH_UP_MS ? now : this.nextAt) + interval;
+    this.startedAt.push(now);
     this.inFlight++;
   }
 
@@ -62,9 +64,12 @@ export class Pacer {
   private delay({ maxRps, maxConcurrency }: Limits): number {
     const now = this.clock.now();
     while ((this.endedAt[0] ?? now) <= now - SPAN_MS) this.endedAt.shift();
+    while ((this.startedAt[0] ?? now) <= now - SPAN_MS) this.startedAt.shift();
     const room = Math.max(1, Math.floor((maxRps * 11) / 10)) - this.inFlight;
     if (room <= 0 || this.inFlight >= maxConcurrency) return Number.POSITIVE_INFINITY;
     const mustExpire = this.endedAt.at(-room) ?? Number.NEGATIVE_INFINITY;
-    return Math.max(this.nextAt, mustExpire + SPAN_MS) - now;
+    // Catching up must not put more starts into one second of the ledger than the rules name.
+    const lastAllowed = this.startedAt.at(-Math.ceil(maxRps)) ?? Number.NEGATIVE_INFINITY;
+    return Math.max(this.nextAt, mustExpire + SPAN_MS, lastAllowed + SPAN_MS) - now;
   }
 }

@@ -84,8 +84,10 @@ function asksToSignIn(response: TargetResponse): boolean {
   return target ? /log.?in|sign.?in|auth|sso/i.test(target.pathname) : /type=["']?password/i.test(response.body);
 }
 
-export function landmarkOf(response: TargetResponse): Landmark {
-  const words = plainWords(response);
+/** With further answers of the same feature, only the words that all of them share count, so content may change. */
+export function landmarkOf(response: TargetResponse, ...further: TargetResponse[]): Landmark {
+  const others = further.map((other) => new Set(plainWords(other)));
+  const words = plainWords(response).filter((word) => others.every((other) => other.has(word)));
   const stride = Math.ceil(words.length / LANDMARK_WORDS);
   return {
     status: response.status,
