@@ -1,0 +1,1 @@
+export { isMember, TeamPath, teamInPath } from "./locate.ts";
