@@ -1,10 +1,12 @@
 import type { Background } from "../core/jobs.ts";
 import { mailBackground } from "./mail/jobs.ts";
 import { runBackground } from "./runs/jobs.ts";
+import { tokenBackground } from "./tokens/jobs.ts";
 
 /** The jobs Worker. */
 export const BACKGROUND: Background[] = [
   // One line for each module.
   mailBackground,
   runBackground,
+  tokenBackground,
 ];

@@ -28,3 +28,5 @@ export const apiTokens = pgTable(
   },
   (table) => [index().on(table.userId), index().on(table.poolTeamId)],
 );
+
+export type ApiTokenRow = typeof apiTokens.$inferSelect;

@@ -1,0 +1,13 @@
+import { eq } from "drizzle-orm";
+import type { Context } from "../../../core/context.ts";
+import { apiTokens } from "../../../db/schema/api-tokens.ts";
+import { lockToken } from "../queries.ts";
+import { reachOfCaller, requireWithin } from "../reach.ts";
+
+export function revokeToken(ctx: Context, tokenId: number): Promise<void> {
+  return ctx.transaction(async (tx) => {
+    const token = await lockToken(tx, tokenId);
+    requireWithin(token, await reachOfCaller(tx, ctx.caller), "revoke");
+    await tx.db.delete(apiTokens).where(eq(apiTokens.id, tokenId));
+  });
+}
