@@ -1,0 +1,40 @@
+import { ok } from "../support/client.ts";
+import { newPentest, newTeam } from "../support/tenant.ts";
+import type { World } from "./world.ts";
+
+/**
+ * One entry for each path parameter: it makes such a record for the world's tenant, and gives its id.
+ * `world.id` gives the parent's. A route with a parameter that is missing here fails the contract tests.
+ */
+export const FIXTURES: Record<string, (world: World) => Promise<number | string>> = {
+  teamId: (world) => newTeam(world.tenant, 5),
+  pentestId: async (world) => (await newPentest(world.tenant, "https://shop.invalid", await world.ownership())).id,
+  domainId: async (world) => (await ok(world.tenant.api.post("/domains", { host: "shop.example.com" }))).id,
+  findingId: async (world) =>
+    world.insert(
+      `with finding as (
+         insert into findings (owner_id, fingerprint, source, title, description, severity, validation_status,
+           confidence_score, confidence_rationale, discovery)
+         select owner_id, md5(random()::text), 'manual', 'Flaw', '', 'high', 'needs_manual_review', 50, '',
+           '{"tool_invocations": [], "reasoning_digest": {}, "discovered_at": "2026-01-01T00:00:00Z"}'
+         from pentests where id = $1 returning id)
+       insert into sightings (pentest_id, finding_id) select $1, id from finding returning finding_id as id`,
+      await world.id("pentestId"),
+    ),
+  reportId: async (world) => {
+    const pentest_id = await world.id("pentestId");
+    await ok(world.tenant.api.post(`/pentests/${pentest_id}/kill`));
+    return (await ok(world.tenant.stream.post("/generate_report", { pentest_id, formats: ["json"] }))).reports[0].id;
+  },
+};
+
+/** Parameters that name something which is no tenant's own, such as a catalogue's entry. */
+export const SHARED_PARAMETERS: string[] = [
+  // One line for each.
+];
+
+/** Routes that rightly answer 404 for a record's own tenant while the record is as its fixture made it. */
+export const NOT_THERE_YET: string[] = [
+  // One line for each.
+  "runs.stream",
+];

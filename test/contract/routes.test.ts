@@ -1,0 +1,144 @@
+import { createHash } from "node:crypto";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { randomHex } from "../../src/core/crypto.ts";
+import { PERMISSIONS } from "../../src/core/permissions.ts";
+import { permissionsOfRole } from "../../src/core/roles.ts";
+import type { Route } from "../../src/core/route.ts";
+import { API_GROUPS } from "../../src/modules/api-routes.ts";
+import { STREAM_GROUPS } from "../../src/modules/stream-routes.ts";
+import { startRelay } from "../../src/relay/server.ts";
+import { Client } from "../support/client.ts";
+import { type PrivateStack, spawnStack } from "../support/stack.ts";
+import { newMember, type Tenant, withToken } from "../support/tenant.ts";
+import { attemptsFor } from "./bad-input.ts";
+import { NOT_THERE_YET, SHARED_PARAMETERS } from "./fixtures.ts";
+import { parametersOf, World } from "./world.ts";
+
+/** For a longer hunt: `BAD_INPUTS=100 SEED=2 npm test -- contract/routes`. */
+const BAD_INPUTS = Number(process.env.BAD_INPUTS ?? 5);
+const SEED = process.env.SEED ?? "1";
+
+const ROUTES = [
+  ...API_GROUPS.flatMap((group) => group.routes.map((route) => ({ route, host: "api" as const }))),
+  ...STREAM_GROUPS.flatMap((group) => group.routes.map((route) => ({ route, host: "stream" as const }))),
+].map((entry) => ({ ...entry, id: entry.route.id }));
+
+const VIEWER = permissionsOfRole({ builtIn: "viewer", permissions: [] });
+
+let stack: PrivateStack;
+let relay: Awaited<ReturnType<typeof startRelay>>;
+let openApi: any;
+let victim: World;
+let stranger: World;
+let ofTeam: World;
+let viewer: Tenant;
+/** Worlds that no request has changed yet, with and without the operator's powers. */
+const untouched = new Map<boolean, World>();
+
+// A stack of its own, since bad input also reaches the operator's routes. Its relay resolves no name and dials nothing.
+beforeAll(async () => {
+  const secret = randomHex(32);
+  const dial = () => Promise.reject(new Error("These tests dial nothing"));
+  relay = await startRelay({
+    secret,
+    host: "127.0.0.1",
+    port: 0,
+    resolve: async () => [],
+    resolveTxt: async () => [],
+    dial,
+  });
+  stack = await spawnStack({ env: { RATE_LIMIT_FACTOR: "1000", RELAY_URL: relay.url, RELAY_SECRET: secret } });
+  openApi = (await new Client(stack.base_url).get("/openapi.json")).body;
+  [victim, stranger, ofTeam] = await Promise.all([
+    World.create(stack),
+    World.create(stack),
+    World.create(stack, { teamOwned: true }),
+  ]);
+  viewer = await newMember(Number(await ofTeam.id("teamId")), "viewer", { stack });
+});
+afterAll(() => Promise.all([stack?.stop(), relay?.close()]));
+
+/** A body that is not even JSON, to show that the refusal comes before it is read. */
+const unreadable = (route: Route) => (route.method === "get" ? undefined : "{");
+const anyPath = (route: Route) => route.path.replace(/:\w+/g, "1");
+
+test("route ids and paths are unique, and each parameter is declared", () => {
+  expect(new Set(ROUTES.map(({ id }) => id)).size).toBe(ROUTES.length);
+  expect(new Set(ROUTES.map(({ route }) => `${route.method} ${anyPath(route)}`)).size).toBe(ROUTES.length);
+  expect(ROUTES.filter(({ route }) => parametersOf(route).length > 0 && !route.params).map(({ id }) => id)).toEqual([]);
+});
+
+describe.each(ROUTES)("$id", ({ route, host }) => {
+  const { access, method } = route;
+  const owned = parametersOf(route).filter((name) => !SHARED_PARAMETERS.includes(name));
+
+  if (access !== "public") {
+    test("gives 401 with no credential, and 403 without the permission", async () => {
+      const anonymous = new Client(stranger.tenant[host].baseUrl);
+      expect(await anonymous.send(method, anyPath(route), unreadable(route))).toMatchObject({ status: 401 });
+      const others = PERMISSIONS.filter((permission) => ![access].flat().includes(permission));
+      const lacking = access === "operator" ? stranger.tenant : await withToken(stranger.tenant, others);
+      expect(await lacking[host].send(method, anyPath(route), unreadable(route))).toMatchObject({
+        status: 403,
+        code: "permission_denied",
+      });
+    });
+  }
+
+  if (access !== "public" && access !== "operator" && owned.length > 0) {
+    test("gives 404 for another tenant's id, also under one's own parent", async () => {
+      const paths = [await victim.pathOf(route)];
+      for (const child of owned.slice(1)) paths.push(await stranger.pathOf(route, { [child]: await victim.id(child) }));
+      for (const path of paths) {
+        expect(await stranger.tenant[host].send(method, path, unreadable(route)), path).toMatchObject({
+          status: 404,
+          code: "not_found",
+        });
+      }
+      if (route.body) expect((await victim.tenant[host].send(method, paths[0]!, "{")).code).toBe("invalid_json");
+    });
+
+    if (
+      ["pentestId", "teamId"].includes(owned[0]!) &&
+      (route.ownerOnly || !VIEWER.some((permission) => permission === access))
+    ) {
+      test("gives 403 to a viewer of the team", async () => {
+        expect(await viewer[host].send(method, await ofTeam.pathOf(route), unreadable(route))).toMatchObject({
+          status: 403,
+        });
+      });
+    }
+  }
+
+  test("finds the caller's own records, and answers bad input without failing", async () => {
+    const operator = access === "operator";
+    const operation = openApi.paths[route.path.replace(/:(\w+)/g, "{$1}")][method];
+    const seed = createHash("sha256")
+      .update(SEED + route.id)
+      .digest()
+      .readInt32BE();
+    for (let index = BAD_INPUTS; index >= 0; index--) {
+      const world = untouched.get(operator) ?? (await World.create(stack, { operator }));
+      untouched.set(operator, world);
+      const attempt = (await attemptsFor(operation, world, seed, BAD_INPUTS))[index];
+      if (!attempt) continue;
+      const response = await world.tenant[host].fetch(
+        method,
+        `${await world.pathOf(route)}?${attempt.query}`,
+        attempt.body,
+      );
+      const text = response.ok ? await response.body?.cancel() : await response.text();
+      const story = `${attempt.query} ${JSON.stringify(attempt.body)?.slice(0, 300)} gave ${text}`;
+      if (method !== "get" && response.ok) untouched.delete(operator);
+      expect(response.status, story).toBeLessThan(500);
+      if (text)
+        expect(JSON.parse(text).error, story).toMatchObject({
+          code: response.status,
+          details: { code: expect.any(String) },
+        });
+      // Without this, the 404s above could come from a fixture that makes nothing.
+      if (index === 0 && route.target && !route.body && !NOT_THERE_YET.includes(route.id))
+        expect(response.status, story).not.toBe(404);
+    }
+  });
+});
