@@ -26,6 +26,8 @@ export const ERROR_STATUS = {
 
   idempotency_key_reused: 422,
   no_model_configured: 422,
+  trial_used: 422,
+  trial_not_higher: 422,
   roe_validation_failed: 422,
   control_not_proved: 422,
 

@@ -12,6 +12,7 @@ export const BUCKETS = {
   pentests: TYPICAL,
   account: TYPICAL,
   billing: TYPICAL,
+  tiers: { limit: 600, windowSeconds: 60 },
   teams: TYPICAL,
   admin: TYPICAL,
   evidence: TYPICAL,

@@ -1,8 +1,12 @@
 import type { RouteGroup } from "../core/route.ts";
+import { announcementRoutes } from "./announcements/routes.ts";
 import { domainRoutes } from "./engagement/routes/domains.ts";
 import { roeRoutes } from "./engagement/routes/roe.ts";
 import { findingRoutes } from "./findings/routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
+import { operatorRoutes } from "./plans/routes/operator.ts";
+import { tierRoutes } from "./plans/routes/tiers.ts";
+import { trialRoutes } from "./plans/routes/trials.ts";
 import { reportRoutes } from "./reports/routes.ts";
 import { runRoutes } from "./runs/routes.ts";
 import { tokenRoutes } from "./tokens/routes.ts";
@@ -17,4 +21,8 @@ export const API_GROUPS: RouteGroup[] = [
   runRoutes,
   findingRoutes,
   reportRoutes,
+  tierRoutes,
+  trialRoutes,
+  announcementRoutes,
+  operatorRoutes,
 ];

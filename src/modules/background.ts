@@ -1,5 +1,6 @@
 import type { Background } from "../core/jobs.ts";
 import { mailBackground } from "./mail/jobs.ts";
+import { planBackground } from "./plans/jobs.ts";
 import { runBackground } from "./runs/jobs.ts";
 import { tokenBackground } from "./tokens/jobs.ts";
 
@@ -7,6 +8,7 @@ import { tokenBackground } from "./tokens/jobs.ts";
 export const BACKGROUND: Background[] = [
   // One line for each module.
   mailBackground,
+  planBackground,
   runBackground,
   tokenBackground,
 ];

@@ -31,6 +31,8 @@ export const owners = pgTable("owners", {
   trialTierId: integer().references(() => tiers.id),
   trialStartsAt: moment(),
   trialEndsAt: moment(),
+  /** When a user began their one team trial. It is kept here so that it outlives the team. */
+  teamTrialAt: moment(),
   billingStatus: text({ enum: ["active", "grace_period", "suspended"] })
     .notNull()
     .default("active"),
@@ -38,4 +40,5 @@ export const owners = pgTable("owners", {
   createdAt: createdAt(),
 });
 
+export type OwnerRow = typeof owners.$inferSelect;
 export type Tier = typeof tiers.$inferSelect;

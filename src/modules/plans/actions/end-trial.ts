@@ -1,0 +1,50 @@
+import { and, eq, isNotNull, lte, sql } from "drizzle-orm";
+import type { JobKind, Transaction } from "../../../core/context.ts";
+import { type Database, one } from "../../../db/database.ts";
+import { users } from "../../../db/schema/accounts.ts";
+import { type OwnerRow, owners, type Tier } from "../../../db/schema/owners.ts";
+import { members, roles, teams } from "../../../db/schema/teams.ts";
+import { consoleLink, queueMail } from "../../mail/index.ts";
+import { changePlan } from "../../owners/index.ts";
+import { allTiers, trialOf } from "../queries.ts";
+
+export const trialEnd: JobKind<{ ownerId: number }> = { name: "plans.end-trial" };
+
+async function addressee(db: Database, { id, kind }: OwnerRow): Promise<{ email: string; team?: string }> {
+  if (kind === "user") return one(await db.select({ email: users.email }).from(users).where(eq(users.id, id)));
+  return one(
+    await db
+      .select({ email: users.email, team: teams.name })
+      .from(teams)
+      .innerJoin(members, eq(members.teamId, teams.id))
+      .innerJoin(roles, and(eq(roles.id, members.roleId), eq(roles.builtIn, "owner")))
+      .innerJoin(users, eq(users.id, members.userId))
+      .where(eq(teams.id, id)),
+  );
+}
+
+async function tellOwner(tx: Transaction, owner: OwnerRow, tried: Tier): Promise<void> {
+  const { email, team } = await addressee(tx.db, owner);
+  const tier = (await allTiers(tx.db)).find(({ id }) => id === owner.tierId);
+  const whose = team ? `The team ${team}` : "Your account";
+  queueMail(tx, {
+    to: email,
+    subject: `Your Sallyport ${tried.name} trial has ended`,
+    paragraphs: [
+      tier ? `${whose} is now on the ${tier.name} tier.` : `${whose} now has no plan, and cannot create pentests.`,
+      "Its pentests, findings and reports are kept, and the trial cost nothing.",
+    ],
+    action: { label: "Choose a plan", url: consoleLink(tx.settings, "/billing") },
+  });
+}
+
+/** The tier has dropped by the clock already. This tells other modules and the owner. */
+export async function endTrial(tx: Transaction, { ownerId }: { ownerId: number }): Promise<void> {
+  const trial = await trialOf(tx.db, ownerId);
+  if (!trial?.tier || !trial.owner.trialEndsAt) return;
+  const over = and(isNotNull(owners.trialTierId), lte(owners.trialEndsAt, sql`now()`));
+  const owner = await changePlan(tx, ownerId, { trialTierId: null }, over);
+  if (!owner) return tx.enqueue(trialEnd, { ownerId }, trial.owner.trialEndsAt);
+  // An owner who has since moved to that tier, or above it, loses nothing.
+  if ((owner.tierId ?? 0) < trial.tier.id) await tellOwner(tx, owner, trial.tier);
+}
