@@ -2,15 +2,19 @@
 export const ERROR_STATUS = {
   validation_failed: 400,
   invalid_json: 400,
+  invalid_token: 400,
   invalid_text: 400,
   body_too_deep: 400,
   invalid_state: 400,
   too_few_agents: 400,
 
   unauthenticated: 401,
+  invalid_credentials: 401,
 
   permission_denied: 403,
   email_unverified: 403,
+  wrong_password: 403,
+  wrong_code: 403,
   tier_required: 403,
   quota_exceeded: 403,
   account_suspended: 403,
@@ -20,6 +24,8 @@ export const ERROR_STATUS = {
   method_not_allowed: 405,
 
   no_active_roe: 409,
+  email_taken: 409,
+  username_taken: 409,
   idempotency_in_progress: 409,
 
   body_too_large: 413,

@@ -11,6 +11,13 @@ const TYPICAL = { limit: 60, windowSeconds: 60 };
 export const BUCKETS = {
   pentests: TYPICAL,
   account: TYPICAL,
+  /** Generous, because a whole office shares one address. */
+  sign_in: { limit: 120, windowSeconds: 60, strict: true },
+  refresh: { limit: 600, windowSeconds: 60 },
+  /** Per account, whatever the address. */
+  guesses: { limit: 10, windowSeconds: 60, strict: true },
+  /** Per recipient, and per user who names recipients. */
+  mail: { limit: 5, windowSeconds: 3600, strict: true },
   billing: TYPICAL,
   tiers: { limit: 600, windowSeconds: 60 },
   teams: TYPICAL,
