@@ -48,6 +48,19 @@ export function choice<const Word extends string>(words: readonly [Word, ...Word
 
 export const Email = z.string().trim().toLowerCase().max(254).check(z.email("must be an email address"));
 
+export const TimeZone = text(100)
+  .transform((name, context) => {
+    try {
+      const known = new Intl.DateTimeFormat("en-US", { timeZone: name }).resolvedOptions().timeZone;
+      // Intl answers some current names, such as Asia/Kolkata, with an older one.
+      return known.toLowerCase() === name.toLowerCase() ? known : name;
+    } catch {
+      context.addIssue({ code: "custom", message: "must be an IANA time zone such as Europe/Berlin" });
+      return z.NEVER;
+    }
+  })
+  .meta({ examples: ["Europe/Berlin"] });
+
 const MOMENT = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
 
 /** ISO 8601, or the form that answers use. With no offset it is UTC. */

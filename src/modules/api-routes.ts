@@ -1,4 +1,7 @@
 import type { RouteGroup } from "../core/route.ts";
+import { accountRoutes } from "./accounts/routes/account.ts";
+import { signInRoutes } from "./accounts/routes/sign-in.ts";
+import { twoFactorRoutes } from "./accounts/routes/two-factor.ts";
 import { announcementRoutes } from "./announcements/routes.ts";
 import { domainRoutes } from "./engagement/routes/domains.ts";
 import { roeRoutes } from "./engagement/routes/roe.ts";
@@ -14,6 +17,9 @@ import { tokenRoutes } from "./tokens/routes.ts";
 /** The REST API. */
 export const API_GROUPS: RouteGroup[] = [
   // One line for each group.
+  signInRoutes,
+  twoFactorRoutes,
+  accountRoutes,
   pentestRoutes,
   tokenRoutes,
   roeRoutes,

@@ -1,4 +1,5 @@
 import type { Background } from "../core/jobs.ts";
+import { accountBackground } from "./accounts/jobs.ts";
 import { mailBackground } from "./mail/jobs.ts";
 import { planBackground } from "./plans/jobs.ts";
 import { runBackground } from "./runs/jobs.ts";
@@ -7,6 +8,7 @@ import { tokenBackground } from "./tokens/jobs.ts";
 /** The jobs Worker. */
 export const BACKGROUND: Background[] = [
   // One line for each module.
+  accountBackground,
   mailBackground,
   planBackground,
   runBackground,

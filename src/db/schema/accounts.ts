@@ -14,6 +14,13 @@ export const users = pgTable(
     passwordHash: text().notNull(),
     emailVerifiedAt: moment(),
     timezone: text().notNull().default("UTC"),
+    /** Sealed by the vault. It counts only once `twoFactorEnabled` is set. */
+    totpSecret: text(),
+    /** The newest 30-second step whose code was accepted. */
+    totpLastStep: integer().notNull().default(0),
+    twoFactorEnabled: boolean().notNull().default(false),
+    /** SHA-256 of each unused backup code. */
+    backupCodeHashes: text().array().notNull().default(sql`'{}'`),
     operator: boolean().notNull().default(false),
     createdAt: createdAt(),
     updatedAt: updatedAt(),
@@ -29,8 +36,32 @@ export const sessions = pgTable(
     userId: integer()
       .notNull()
       .references(() => users.id, { onDelete: "cascade" }),
+    /** SHA-256 of the half of a refresh token that stays the same, by which a spent one is still recognised. */
+    familyHash: text().unique(),
+    /** SHA-256 of the one refresh token that is good now. */
+    refreshHash: text(),
+    userAgent: text(),
+    address: text(),
+    lastUsedAt: moment().notNull().defaultNow(),
     expiresAt: moment().notNull(),
     createdAt: createdAt(),
   },
-  (table) => [index().on(table.userId)],
+  (table) => [index().on(table.userId), index().on(table.expiresAt)],
+);
+
+/** Mailed links and two-factor challenges. Using one deletes its row. */
+export const oneTimeTokens = pgTable(
+  "one_time_tokens",
+  {
+    tokenHash: text().primaryKey(),
+    userId: integer()
+      .notNull()
+      .references(() => users.id, { onDelete: "cascade" }),
+    purpose: text({ enum: ["verify_email", "change_email", "reset_password", "challenge"] }).notNull(),
+    /** The address that it was issued for. */
+    email: text().notNull(),
+    attempts: integer().notNull().default(0),
+    expiresAt: moment().notNull(),
+  },
+  (table) => [index().on(table.userId), index().on(table.expiresAt)],
 );

@@ -13,6 +13,7 @@ import { members, roles } from "../../db/schema/teams.ts";
 import { tierInForce } from "../owners/index.ts";
 import { noteTokenUse } from "../tokens/index.ts";
 import { sessionOfAccessToken } from "./access-token.ts";
+import { noteLoginUse } from "./actions/sessions.ts";
 
 const USE_NOTED_EVERY = 5 * MINUTE;
 
@@ -65,6 +66,7 @@ export async function authenticate(services: Services, headers: Headers, present
         operator: users.operator,
       },
       token: { id, permissions, teamIds, expiresAt, lastUsedAt },
+      login: { id: sessions.id, lastUsedAt: sessions.lastUsedAt },
       owner: {
         id: owners.id,
         kind: owners.kind,
@@ -76,6 +78,7 @@ export async function authenticate(services: Services, headers: Headers, present
     })
     .from(users)
     .leftJoin(apiTokens, token)
+    .leftJoin(sessions, "sessionId" in given ? eq(sessions.id, given.sessionId) : sql`false`)
     .innerJoin(
       owners,
       sql`${owners.id} = any(array(select team_id from ${members} where user_id = ${users.id}) || ${users.id})`,
@@ -91,7 +94,8 @@ export async function authenticate(services: Services, headers: Headers, present
       "tokenHash" in given ? "The API token is unknown, revoked or expired." : "This login has ended.",
     );
 
-  const { user, token: row } = first;
+  const { user, token: row, login } = first;
+  if (login && login.lastUsedAt < fromNow(-USE_NOTED_EVERY)) services.defer(noteLoginUse(db, login.id));
   if (row && (row.lastUsedAt ?? 0) < fromNow(-USE_NOTED_EVERY)) services.defer(noteTokenUse(db, row.id));
   const granted = PERMISSIONS.filter((permission) => row?.permissions?.includes(permission) ?? true);
   const credential: Credential = {

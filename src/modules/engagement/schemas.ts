@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { choice, Email, Flag, Id, Moment, numeric, Stamp, text } from "../../core/fields.ts";
+import { choice, Email, Flag, Id, Moment, numeric, Stamp, TimeZone, text } from "../../core/fields.ts";
 import { pageQuery } from "../../core/pagination.ts";
 import { parseHttpUrl, requestTarget } from "../../core/urls.ts";
 import { APPROVAL_CLASSES, ROE_STATUSES } from "../../db/schema/engagement.ts";
@@ -28,16 +28,6 @@ function setOf<Item>(item: z.ZodType<Item>, max = 500): z.ZodType<Item[]> {
 function between(min: number, max: number, kind: z.ZodNumber = z.int()): z.ZodType<number> {
   const range = `must be from ${min} to ${max}`;
   return numeric(kind.min(min, range).max(max, range));
-}
-
-function parseTimeZone(name: string): Parsed {
-  try {
-    const known = new Intl.DateTimeFormat("en-US", { timeZone: name }).resolvedOptions().timeZone;
-    // Intl answers some current names, such as Asia/Kolkata, with an older one.
-    return { ok: true, value: known.toLowerCase() === name.toLowerCase() ? known : name };
-  } catch {
-    return { ok: false, error: "must be an IANA time zone such as Europe/Berlin" };
-  }
 }
 
 function parsePath(input: string): Parsed {
@@ -91,7 +81,7 @@ export const NewRoe = z
     starts_at: Moment.nullable().default(null),
     ends_at: Moment.nullable().default(null),
     time_windows: z.array(TimeWindow).max(50, "must have at most 50 entries").default([]),
-    timezone: parsedBy(parseTimeZone).default("UTC"),
+    timezone: TimeZone.default("UTC"),
     max_rps: between(0.1, 500, z.number()).default(10),
     max_concurrency: between(1, 6).default(4),
     max_requests: between(1, 10_000_000).default(20_000),
