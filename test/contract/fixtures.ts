@@ -7,6 +7,11 @@ import type { World } from "./world.ts";
  * `world.id` gives the parent's. A route with a parameter that is missing here fails the contract tests.
  */
 export const FIXTURES: Record<string, (world: World) => Promise<number | string>> = {
+  loginId: (world) =>
+    world.insert(
+      "insert into sessions (user_id, expires_at) values ($1, now() + interval '1 day') returning id",
+      world.tenant.id,
+    ),
   teamId: (world) => newTeam(world.tenant, 5),
   pentestId: async (world) => (await newPentest(world.tenant, "https://shop.invalid", await world.ownership())).id,
   domainId: async (world) => (await ok(world.tenant.api.post("/domains", { host: "shop.example.com" }))).id,
