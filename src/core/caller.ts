@@ -66,10 +66,10 @@ function worksWhileSuspended(permission: Permission): boolean {
   return permission.endsWith(":read") || permission === "pentests:kill" || permission === "billing:write";
 }
 
-export function authorize(caller: Caller, ownerId: number, permission: Permission): Account {
+export function authorize(caller: Caller, ownerId: number, permission: Permission, whileSuspended = false): Account {
   const account = accountOf(caller, ownerId);
   if (!account.permissions.has(permission)) throw permissionDenied(permission);
-  if (account.suspended && !worksWhileSuspended(permission)) {
+  if (account.suspended && !whileSuspended && !worksWhileSuspended(permission)) {
     throw new ApiError("account_suspended", "This team is suspended, and read-only until its billing is reactivated.");
   }
   return account;

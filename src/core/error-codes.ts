@@ -36,6 +36,10 @@ export const ERROR_STATUS = {
   trial_not_higher: 422,
   roe_validation_failed: 422,
   control_not_proved: 422,
+  already_member: 422,
+  owner_must_transfer: 422,
+  role_in_use: 422,
+  role_name_taken: 422,
 
   rate_limited: 429,
 

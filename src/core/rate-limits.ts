@@ -21,6 +21,8 @@ export const BUCKETS = {
   billing: TYPICAL,
   tiers: { limit: 600, windowSeconds: 60 },
   teams: TYPICAL,
+  invitations: { limit: 50, windowSeconds: 86_400, strict: true },
+  invitations_to_address: { limit: 5, windowSeconds: 86_400, strict: true },
   admin: TYPICAL,
   evidence: TYPICAL,
   reports: TYPICAL,

@@ -45,6 +45,8 @@ interface Declaration<Who extends Access, Params, Query, Body, Target, Answer> {
   feature?: Feature;
   /** The caller must have the owner role in the target's team. */
   ownerOnly?: true;
+  /** Works though the target's team is suspended, as giving up or taking away access must. */
+  whileSuspended?: true;
   /** A path that does not fit gives 404. */
   params?: z.ZodType<Params>;
   /**

@@ -23,9 +23,13 @@ function checkCredential({ access }: Route, caller: Caller): void {
   }
 }
 
-function checkOwner({ access, feature, ownerOnly }: Route, caller: Caller, target: Owned | undefined): void {
+function checkOwner(
+  { access, feature, ownerOnly, whileSuspended }: Route,
+  caller: Caller,
+  target: Owned | undefined,
+): void {
   if (access === "public" || access === "operator" || typeof access !== "string") return;
-  const account = target && authorize(caller, target.ownerId, access);
+  const account = target && authorize(caller, target.ownerId, access, whileSuspended);
   if (account && ownerOnly) requireOwnerRole(account);
   if (feature) requireFeature(accountOf(caller, target?.ownerId ?? caller.userId), feature);
 }

@@ -12,6 +12,9 @@ import { tierRoutes } from "./plans/routes/tiers.ts";
 import { trialRoutes } from "./plans/routes/trials.ts";
 import { reportRoutes } from "./reports/routes.ts";
 import { runRoutes } from "./runs/routes.ts";
+import { invitationRoutes } from "./teams/routes/invitations.ts";
+import { roleRoutes } from "./teams/routes/roles.ts";
+import { teamRoutes } from "./teams/routes/teams.ts";
 import { tokenRoutes } from "./tokens/routes.ts";
 
 /** The REST API. */
@@ -24,6 +27,9 @@ export const API_GROUPS: RouteGroup[] = [
   tokenRoutes,
   roeRoutes,
   domainRoutes,
+  teamRoutes,
+  roleRoutes,
+  invitationRoutes,
   runRoutes,
   findingRoutes,
   reportRoutes,

@@ -3,6 +3,7 @@ import { accountBackground } from "./accounts/jobs.ts";
 import { mailBackground } from "./mail/jobs.ts";
 import { planBackground } from "./plans/jobs.ts";
 import { runBackground } from "./runs/jobs.ts";
+import { teamBackground } from "./teams/jobs.ts";
 import { tokenBackground } from "./tokens/jobs.ts";
 
 /** The jobs Worker. */
@@ -12,5 +13,6 @@ export const BACKGROUND: Background[] = [
   mailBackground,
   planBackground,
   runBackground,
+  teamBackground,
   tokenBackground,
 ];

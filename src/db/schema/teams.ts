@@ -1,11 +1,14 @@
 import { sql } from "drizzle-orm";
-import { index, integer, pgTable, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
-import { createdAt, identity, updatedAt } from "../columns.ts";
+import { foreignKey, index, integer, pgTable, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { createdAt, identity, moment, updatedAt } from "../columns.ts";
 import { users } from "./accounts.ts";
 import { owners } from "./owners.ts";
 
 export const BUILT_IN_ROLES = ["owner", "admin", "member", "viewer"] as const;
 export type BuiltInRole = (typeof BUILT_IN_ROLES)[number];
+
+/** The migration that seeds the built-in roles inserts the owner first. */
+export const OWNER_ROLE_ID = 1;
 
 export const teams = pgTable("teams", {
   id: integer()
@@ -49,8 +52,38 @@ export const members = pgTable(
   (table) => [
     primaryKey({ columns: [table.teamId, table.userId] }),
     index().on(table.userId),
-    // The built-in owner role has id 1.
-    uniqueIndex("members_one_owner").on(table.teamId).where(sql`role_id = 1`),
+    index().on(table.roleId),
+    uniqueIndex("members_one_owner")
+      .on(table.teamId)
+      .where(sql.raw(`role_id = ${OWNER_ROLE_ID}`)),
+  ],
+);
+
+/** An answered or revoked invitation's row is deleted, as are those of a sender who is no longer a member. */
+export const invitations = pgTable(
+  "invitations",
+  {
+    id: identity(),
+    teamId: integer().notNull(),
+    invitedBy: integer().notNull(),
+    email: text().notNull(),
+    roleId: integer()
+      .notNull()
+      .references(() => roles.id, { onDelete: "cascade" }),
+    /** SHA-256 of the token in the mail. */
+    tokenHash: text().notNull().unique(),
+    expiresAt: moment().notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [
+    foreignKey({
+      name: "invitations_sender",
+      columns: [table.teamId, table.invitedBy],
+      foreignColumns: [members.teamId, members.userId],
+    }).onDelete("cascade"),
+    uniqueIndex("invitations_one_per_address").on(table.teamId, table.email),
+    index().on(table.email),
+    index().on(table.expiresAt),
   ],
 );
 

@@ -1,1 +1,2 @@
-export { isMember, TeamPath, teamInPath } from "./locate.ts";
+export { isMember, teamInPath } from "./locate.ts";
+export { TeamPath } from "./schemas.ts";
