@@ -1,5 +1,5 @@
 import { ok } from "../support/client.ts";
-import { newPentest, newTeam } from "../support/tenant.ts";
+import { newMember, newPentest, newTeam, newTenant } from "../support/tenant.ts";
 import type { World } from "./world.ts";
 
 /**
@@ -13,6 +13,19 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
       world.tenant.id,
     ),
   teamId: (world) => newTeam(world.tenant, 5),
+  memberId: async (world) =>
+    (await newMember(Number(await world.id("teamId")), "member", { stack: world.tenant.stack })).id,
+  roleId: async (world) =>
+    (await ok(world.tenant.api.post(`/teams/${await world.id("teamId")}/roles`, { name: "Auditor", permissions: [] })))
+      .id,
+  invitationId: async (world) =>
+    (await ok(world.tenant.api.post(`/teams/${await world.id("teamId")}/invitations`, { email: "guest@example.test" })))
+      .id,
+  invitationToken: async ({ tenant }) => {
+    const host = await newTenant({ stack: tenant.stack });
+    await ok(host.api.post(`/teams/${await newTeam(host)}/invitations`, { email: tenant.email }));
+    return (await tenant.api.all("/invitations"))[0].token;
+  },
   pentestId: async (world) => (await newPentest(world.tenant, "https://shop.invalid", await world.ownership())).id,
   domainId: async (world) => (await ok(world.tenant.api.post("/domains", { host: "shop.example.com" }))).id,
   findingId: async (world) =>
