@@ -2,6 +2,7 @@ import type { RunControl } from "../core/run-control.ts";
 
 /** The methods of the `PentestRun` class. Events come by `fetch`, whose body streams with backpressure. */
 interface RunStub extends Pick<RunControl, "wake" | "stop"> {
+  erase(): Promise<void>;
   fetch(url: string): Promise<Response>;
 }
 
@@ -25,6 +26,7 @@ export function createRunControl(namespace: RunNamespace): RunControl {
   return {
     wake: (pentestId) => call(pentestId, (stub) => stub.wake(pentestId)),
     stop: (pentestId, runId, reason) => call(pentestId, (stub) => stub.stop(pentestId, runId, reason)),
+    erase: (pentestId) => call(pentestId, (stub) => stub.erase()),
     async events(pentestId, runId, { after, reconnect }) {
       const query = new URLSearchParams({
         pentest: `${pentestId}`,

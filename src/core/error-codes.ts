@@ -26,6 +26,7 @@ export const ERROR_STATUS = {
   no_active_roe: 409,
   email_taken: 409,
   username_taken: 409,
+  scope_changed: 409,
   idempotency_in_progress: 409,
 
   body_too_large: 413,

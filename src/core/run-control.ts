@@ -6,6 +6,8 @@ export interface RunControl {
   wake(pentestId: number): Promise<void>;
   /** Answers once no request of that run can start any more. It needs no database. */
   stop(pentestId: number, runId: number, reason: StopReason): Promise<void>;
+  /** Deletes all that the object has stored. It is for a pentest whose rows are gone. */
+  erase(pentestId: number): Promise<void>;
   /** The run's events after a number, as Server-Sent Events, up to its terminal event. */
   events(pentestId: number, runId: number, from: { after: number; reconnect: boolean }): Promise<ReadableStream>;
 }

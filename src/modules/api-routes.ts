@@ -5,6 +5,8 @@ import { twoFactorRoutes } from "./accounts/routes/two-factor.ts";
 import { announcementRoutes } from "./announcements/routes.ts";
 import { domainRoutes } from "./engagement/routes/domains.ts";
 import { roeRoutes } from "./engagement/routes/roe.ts";
+import { cloningRoutes } from "./cloning/routes.ts";
+import { erasureRoutes } from "./erasure/routes.ts";
 import { findingRoutes } from "./findings/routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
 import { operatorRoutes } from "./plans/routes/operator.ts";
@@ -30,6 +32,8 @@ export const API_GROUPS: RouteGroup[] = [
   teamRoutes,
   roleRoutes,
   invitationRoutes,
+  cloningRoutes,
+  erasureRoutes,
   runRoutes,
   findingRoutes,
   reportRoutes,

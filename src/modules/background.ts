@@ -1,5 +1,7 @@
 import type { Background } from "../core/jobs.ts";
 import { accountBackground } from "./accounts/jobs.ts";
+import { erasureBackground } from "./erasure/jobs.ts";
+import { findingBackground } from "./findings/jobs.ts";
 import { mailBackground } from "./mail/jobs.ts";
 import { planBackground } from "./plans/jobs.ts";
 import { runBackground } from "./runs/jobs.ts";
@@ -14,5 +16,7 @@ export const BACKGROUND: Background[] = [
   planBackground,
   runBackground,
   teamBackground,
+  findingBackground,
+  erasureBackground,
   tokenBackground,
 ];

@@ -17,6 +17,11 @@ export function versionsOf(db: Database, pentestId: number): Promise<RoeRow[]> {
   return db.select().from(roes).where(eq(roes.pentestId, pentestId)).orderBy(desc(roes.version));
 }
 
+export async function activeVersionOf(db: Database, pentestId: number): Promise<RoeRow | undefined> {
+  const [roe] = await db.select().from(roes).where(and(eq(roes.pentestId, pentestId), eq(roes.status, "active")));
+  return roe;
+}
+
 export async function domainInPath(ctx: Context, { domainId }: { domainId: number }): Promise<DomainWithToken> {
   const [domain] = await ctx.db
     .select(WITH_TOKEN)

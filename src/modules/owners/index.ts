@@ -5,3 +5,4 @@ export { setPrivateTargets } from "./actions/set-private-targets.ts";
 export { updateTier } from "./actions/update-tier.ts";
 export { tierInForce } from "./queries.ts";
 export { claimQuota } from "./quotas.ts";
+export { deleteOwners } from "./actions/delete.ts";

@@ -29,10 +29,13 @@ export function byUrgency(a: RecordedFinding, b: RecordedFinding): number {
   );
 }
 
-/** Archiving replaces the status, so there the time of the kill tells. A kill after the end interrupted nothing. */
-export function wasInterrupted({ status, killRequestedAt, finishedAt }: PentestRow): boolean {
-  if (status !== "archived" || !killRequestedAt) return status === "killed";
-  return !finishedAt || killRequestedAt <= finishedAt;
+function outcomeOf({ status, archivedFrom }: PentestRow): PentestRow["status"] {
+  return archivedFrom ?? status;
+}
+
+/** A kill after the end interrupted nothing, and leaves the status as it was. */
+export function wasInterrupted(pentest: PentestRow): boolean {
+  return outcomeOf(pentest) === "killed";
 }
 
 function gapsOfRun({ id, status, stopReason, tasksUnfinished, requestsSent }: RunRow): string[] {
@@ -55,7 +58,7 @@ export function gapsOf(pentest: PentestRow, runs: RunRow[]): string[] {
   const tests = runs.filter(({ kind }) => kind === "automatic" || kind === "guided");
   const gaps = tests.flatMap(gapsOfRun);
   if (wasInterrupted(pentest)) gaps.unshift("The test was interrupted by an emergency stop.");
-  if (pentest.status === "failed") gaps.unshift("The test ended in a failure.");
+  if (outcomeOf(pentest) === "failed") gaps.unshift("The test ended in a failure.");
   if (tests.length === 0) return [...gaps, "No test was run against the assets."];
   const skipped = PHASES.filter((phase) => !tests.some((run) => run.kind === "automatic" || run.phaseId === phase));
   return [...gaps, ...skipped.map((phase) => `Phase ${phase} was not run.`)];

@@ -3,4 +3,5 @@ import type { JobKind } from "../../core/context.ts";
 /** Stands behind each direct call to a run's object, in case the caller dies between its commit and that call. */
 export const wakeRun: JobKind<{ pentestId: number }> = { name: "runs.wake" };
 
-export const archiveLedger: JobKind<{ runId: number }> = { name: "runs.archive_ledger" };
+/** It carries the key, so that a file can still be removed when its run was erased before the key was recorded. */
+export const archiveLedger: JobKind<{ runId: number; ledgerKey: string }> = { name: "runs.archive_ledger" };

@@ -27,7 +27,7 @@ export function createRoe(ctx: Context, pentest: PentestRow, input: NewRoe): Pro
     return one(rows);
   }
 
-  if (input.activate) return activate(ctx, pentest, rules, insertDraft);
+  if (input.activate) return activate(ctx, pentest, ctx.caller.userId, rules, insertDraft);
   return ctx.transaction(async (tx) => {
     await lockPentest(tx, pentest.id);
     return insertDraft(tx);

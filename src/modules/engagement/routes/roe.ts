@@ -1,6 +1,7 @@
 import { defineRoute, type RouteGroup } from "../../../core/route.ts";
-import { PentestPath, pentestInPath } from "../../pentests/index.ts";
+import { Asset, NewAsset, PentestPath, pentestInPath, presentAsset } from "../../pentests/index.ts";
 import { activateVersion } from "../actions/activate.ts";
+import { addAsset } from "../actions/add-asset.ts";
 import { createRoe } from "../actions/create-roe.ts";
 import { presentRoe } from "../present.ts";
 import { versionsOf } from "../queries.ts";
@@ -50,7 +51,23 @@ const activate = defineRoute({
   target: pentestInPath,
   body: Activation,
   response: Roe,
-  handle: async (ctx, { target, body }) => presentRoe(await activateVersion(ctx, target, body.version)),
+  handle: async (ctx, { target, body }) => presentRoe(await activateVersion(ctx, target, ctx.caller.userId, body.version)),
 });
 
-export const roeRoutes: RouteGroup = { name: "Rules of Engagement", routes: [list, create, activate] };
+const createAsset = defineRoute({
+  id: "assets.create",
+  method: "post",
+  path: "/pentests/:pentestId/assets",
+  summary: "Add an asset",
+  description: "Active Rules of Engagement must pass their assessment with it. A 422 lists `details.reasons`.",
+  access: "pentests:write",
+  rateLimit: "pentests",
+params: PentestPath,
+target: pentestInPath,
+body: NewAsset,
+status: 201,
+response: Asset,
+handle: async (ctx, { target, body }) => presentAsset(await addAsset(ctx, target, body)),
+});
+
+export const roeRoutes: RouteGroup = { name: "Rules of Engagement", routes: [list, create, activate, createAsset] };

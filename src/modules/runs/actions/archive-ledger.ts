@@ -25,11 +25,12 @@ async function* checkedLines(db: Database, run: RunRow): AsyncGenerator<Uint8Arr
   if (hash.digest("hex") !== run.ledgerSha256) throw new Error(`The ledger of run ${run.id} does not match its hash`);
 }
 
-export async function storeLedger({ db, files }: Services, { runId }: { runId: number }): Promise<void> {
+export async function storeLedger({ db, files }: Services, { runId, ledgerKey }: { runId: number; ledgerKey: string }): Promise<void> {
   const [run] = await db.select().from(runs).where(eq(runs.id, runId));
-  if (!run || run.ledgerKey) return;
-  const ledgerKey = `owners/${run.ownerId}/pentests/${run.pentestId}/ledgers/${run.id}.jsonl`;
+  if (!run) return files.remove(ledgerKey);
+  if (run.ledgerKey) return;
   const info = { contentType: "application/x-ndjson", fileName: `ledger-run-${run.id}.jsonl` };
   await files.putStream(ledgerKey, checkedLines(db, run), info);
-  await db.update(runs).set({ ledgerKey }).where(eq(runs.id, runId));
+  const recorded = await db.update(runs).set({ ledgerKey }).where(eq(runs.id, runId)).returning({ id: runs.id });
+  if (recorded.length === 0) await files.remove(ledgerKey);
 }

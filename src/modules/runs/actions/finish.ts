@@ -37,7 +37,8 @@ export async function finishRun(
   await updateProgress(tx, pentest.id, { status, finishedAt: isFinished(status) ? finishedAt : null });
   const data = { run_id: run.id, reason: pentest.killReason ?? stopReason, requests_sent: run.requestsSent };
   for (const type of eventsAfter(run)) tx.publish(pentestEvent(pentest, type, data));
-  tx.enqueue(archiveLedger, { runId: run.id });
+  const ledgerKey = `owners/${run.ownerId}/pentests/${run.pentestId}/ledgers/${run.id}.jsonl`;
+  tx.enqueue(archiveLedger, { runId: run.id, ledgerKey });
 
   const [next] = await tx.db
     .select({ pentestId: runs.pentestId })

@@ -19,7 +19,7 @@ const STOP_SETTLE = 800;
 
 /** A pentest's Durable Object. It runs the pentest's runs one at a time, and alone sets the alarm. */
 export class RunObject {
-  private readonly parts: Parts;
+  private opened: Parts | undefined;
   private conductor: Conductor | undefined;
   private refreshing: Promise<unknown> = Promise.resolve();
   private stepping = false;
@@ -30,10 +30,22 @@ export class RunObject {
   constructor(
     private readonly durable: DurableObjectStorage,
     private readonly servicesFor: (logFields: object) => Services,
-  ) {
-    const storage = new Storage(durable);
+  ) {}
+
+  /** Opening storage writes its tables, so an erased object that is not used again keeps none. */
+  private get parts(): Parts {
+    if (this.opened) return this.opened;
+    const storage = new Storage(this.durable);
     const states = new RunStates(storage);
-    this.parts = { storage, states, events: new EventLog(storage, states) };
+    this.opened = { storage, states, events: new EventLog(storage, states) };
+    return this.opened;
+  }
+
+  /** The alarm goes with the storage. */
+  async erase(): Promise<void> {
+    await this.conductor?.warden.stop("cancelled");
+    await this.durable.deleteAll();
+    this.conductor = this.opened = undefined;
   }
 
   async wake(pentestId: number): Promise<void> {

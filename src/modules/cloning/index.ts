@@ -1,0 +1,1 @@
+export { clonePentest } from "./clone.ts";

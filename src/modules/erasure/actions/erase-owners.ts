@@ -1,0 +1,25 @@
+import { and, inArray, isNull, or, type SQL } from "drizzle-orm";
+import type { Transaction } from "../../../core/context.ts";
+import { ApiError } from "../../../core/errors.ts";
+import { owners } from "../../../db/schema/owners.ts";
+import { pentests } from "../../../db/schema/pentests.ts";
+import { runs } from "../../../db/schema/runs.ts";
+import { deleteOwners } from "../../owners/index.ts";
+
+/** Refuses while one of their runs is live, or one that `otherRuns` matches. */
+export async function eraseOwners(tx: Transaction, ownerIds: number[], otherRuns?: SQL): Promise<void> {
+  // The first lock holds back a new pentest, and the second a launch.
+  await tx.db.select({ id: owners.id }).from(owners).where(inArray(owners.id, ownerIds)).for("update");
+  await tx.db.select({ id: pentests.id }).from(pentests).where(inArray(pentests.ownerId, ownerIds)).for("update");
+  const live = await tx.db
+    .select({ pentestId: runs.pentestId })
+    .from(runs)
+    .where(and(isNull(runs.finishedAt), or(inArray(runs.ownerId, ownerIds), otherRuns)))
+    .orderBy(runs.pentestId);
+  if (live.length > 0) {
+    const ids = live.map(({ pentestId }) => pentestId);
+    const message = `A run is live in pentest ${ids.join(", ")}. Let it end, or cancel or kill it, first.`;
+    throw new ApiError("invalid_state", message, { pentest_ids: ids });
+  }
+  await deleteOwners(tx, ownerIds);
+}
