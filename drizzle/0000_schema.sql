@@ -333,6 +333,7 @@ CREATE TABLE "pentests" (
 	"type" text NOT NULL,
 	"mode" text NOT NULL,
 	"status" text DEFAULT 'configured' NOT NULL,
+	"archived_from" text,
 	"ephemeral" boolean DEFAULT false NOT NULL,
 	"current_phase" integer,
 	"kill_requested_at" timestamp (3) with time zone,

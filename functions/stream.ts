@@ -19,6 +19,10 @@ export class PentestRun extends DurableObject {
     return this.object.stop(pentestId, runId, reason);
   }
 
+  erase(): Promise<void> {
+    return this.object.erase();
+  }
+
   override fetch(request: Request): Promise<Response> {
     return this.object.events(request);
   }

@@ -27,6 +27,10 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
     return (await tenant.api.all("/invitations"))[0].token;
   },
   pentestId: async (world) => (await newPentest(world.tenant, "https://shop.invalid", await world.ownership())).id,
+  assetId: async (world) => {
+    const path = `/pentests/${await world.id("pentestId")}/assets`;
+    return (await ok(world.tenant.api.get(path))).items[0].id;
+  },
   domainId: async (world) => (await ok(world.tenant.api.post("/domains", { host: "shop.example.com" }))).id,
   findingId: async (world) =>
     world.insert(

@@ -52,7 +52,8 @@ test("deleting an account leaves no row, file or object storage of it or of a te
   const { url } = await ok(tenant.api.get(`${path}/reports/${reports[0].id}`));
   await ok(tenant.api.post(`${path}/clone`, {}, { "idempotency-key": "once" }));
   const { ledger_key } = await until(
-    async () => (await stack.sql("select ledger_key from runs where pentest_id = $1 and ledger_key <> ''", [pentest.id]))[0],
+    async () =>
+      (await stack.sql("select ledger_key from runs where pentest_id = $1 and ledger_key <> ''", [pentest.id]))[0],
   );
   expect(await tablesHolding([tenant.id, teamId], pentest.id)).toEqual(
     expect.arrayContaining(["events", "idempotency_keys", "findings", "finding_counts", "traffic", "reports"]),
@@ -69,7 +70,9 @@ test("deleting an account leaves no row, file or object storage of it or of a te
   await control().post("/cron");
   await until(async () => (await fetch(url)).status === 404, "the report's file to go");
   await until(async () => !(await objectsHold(marker)), "the object's storage to go");
-  await until(async () => (await stack.sql("select from outbox where payload->>'key' = $1", [ledger_key])).length === 0);
+  await until(
+    async () => (await stack.sql("select from outbox where payload->>'key' = $1", [ledger_key])).length === 0,
+  );
 });
 
 test("a team's owner cannot go, but a member can, and the team keeps the member's work", async () => {

@@ -125,7 +125,7 @@ export function payloadOf({ pentest, profile, ...rows }: Scenario = {}): Payload
       status: "completed",
       killRequestedAt: null,
       archivedFrom: null,
- killReason: null,
+      killReason: null,
       startedAt: START,
       finishedAt: END,
       ...pentest,

@@ -74,9 +74,9 @@ test.each<[string, Scenario]>([
 });
 
 test.each([
-  ["2027-03-01T09:12:00Z", true],
-  ["2027-03-05T00:00:00Z", false],
-])("an archived pentest that was killed at %s is interrupted: %s", (at, interrupted) => {
-  const { pentest } = payloadOf({ pentest: { status: "archived", killRequestedAt: new Date(at) } });
+  ["killed", true],
+  ["completed", false],
+] as const)("a pentest with a kill that was archived as %s is interrupted: %s", (archivedFrom, interrupted) => {
+  const { pentest } = payloadOf({ pentest: { status: "archived", archivedFrom, killRequestedAt: new Date() } });
   expect(pentest.interrupted).toBe(interrupted);
 });

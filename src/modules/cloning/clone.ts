@@ -5,7 +5,14 @@ import type { PentestRow } from "../../db/schema/pentests.ts";
 import { activateVersion, copyTerms } from "../engagement/index.ts";
 import { copyPentest, lockPentest } from "../pentests/index.ts";
 
-export const INACTIVE_CODES = ["no_roe", "killed", "revoked", "not_active", "validation_failed", "not_assessed"] as const;
+export const INACTIVE_CODES = [
+  "no_roe",
+  "killed",
+  "revoked",
+  "not_active",
+  "validation_failed",
+  "not_assessed",
+] as const;
 
 /** Why a copy has no active Rules of Engagement. */
 interface Inactive {

@@ -18,7 +18,10 @@ export function versionsOf(db: Database, pentestId: number): Promise<RoeRow[]> {
 }
 
 export async function activeVersionOf(db: Database, pentestId: number): Promise<RoeRow | undefined> {
-  const [roe] = await db.select().from(roes).where(and(eq(roes.pentestId, pentestId), eq(roes.status, "active")));
+  const [roe] = await db
+    .select()
+    .from(roes)
+    .where(and(eq(roes.pentestId, pentestId), eq(roes.status, "active")));
   return roe;
 }
 

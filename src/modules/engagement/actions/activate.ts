@@ -1,10 +1,10 @@
 import { and, eq, isNull } from "drizzle-orm";
-import { owners } from "../../../db/schema/owners.ts";
 import type { Services, Transaction } from "../../../core/context.ts";
 import { ApiError, found } from "../../../core/errors.ts";
 import { pentestEvent } from "../../../core/events.ts";
 import { one } from "../../../db/database.ts";
 import { domains, type RoeRow, type RoeRules, roes } from "../../../db/schema/engagement.ts";
+import { owners } from "../../../db/schema/owners.ts";
 import type { PentestRow } from "../../../db/schema/pentests.ts";
 import { runs } from "../../../db/schema/runs.ts";
 import { assetsOf, lockPentest } from "../../pentests/index.ts";
@@ -12,7 +12,12 @@ import { type Assessment, assess } from "../assess.ts";
 import { versionsOf } from "../queries.ts";
 import { recordProofs, tokenOf } from "./domains.ts";
 
-export async function assessFor(services: Services, ownerId: number, rules: RoeRules, assetUrls: string[]): Promise<Assessment> {
+export async function assessFor(
+  services: Services,
+  ownerId: number,
+  rules: RoeRules,
+  assetUrls: string[],
+): Promise<Assessment> {
   const { db } = services;
   const [[owner], token, proofs] = await Promise.all([
     db.select({ privateTargets: owners.privateTargets }).from(owners).where(eq(owners.id, ownerId)),
@@ -102,7 +107,12 @@ export async function activate(
 }
 
 /** With no number, it is the newest version. Activating the active version changes nothing. */
-export async function activateVersion(services: Services, pentest: PentestRow, userId: number, version?: number): Promise<RoeRow> {
+export async function activateVersion(
+  services: Services,
+  pentest: PentestRow,
+  userId: number,
+  version?: number,
+): Promise<RoeRow> {
   const versions = await versionsOf(services.db, pentest.id);
   if (versions.length === 0) {
     throw new ApiError("invalid_state", "This pentest has no Rules of Engagement to activate. Post them first.");

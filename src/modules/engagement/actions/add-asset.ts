@@ -11,7 +11,10 @@ import { recordProofs } from "./domains.ts";
 /** An asset opens its ports, and can open its address. So the active version is assessed again, with it included. */
 export async function addAsset(services: Services, pentest: PentestRow, input: NewAsset): Promise<AssetRow> {
   assertAssetsMayChange(pentest);
-  const [existing, roe] = await Promise.all([assetsOf(services.db, pentest.id), activeVersionOf(services.db, pentest.id)]);
+  const [existing, roe] = await Promise.all([
+    assetsOf(services.db, pentest.id),
+    activeVersionOf(services.db, pentest.id),
+  ]);
   assertRoomFor(input, existing);
   const urls = [...existing, input].map(({ url }) => url);
   const assessment = roe && (await assessFor(services, pentest.ownerId, roe.rules, urls));

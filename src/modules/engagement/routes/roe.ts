@@ -51,7 +51,8 @@ const activate = defineRoute({
   target: pentestInPath,
   body: Activation,
   response: Roe,
-  handle: async (ctx, { target, body }) => presentRoe(await activateVersion(ctx, target, ctx.caller.userId, body.version)),
+  handle: async (ctx, { target, body }) =>
+    presentRoe(await activateVersion(ctx, target, ctx.caller.userId, body.version)),
 });
 
 const createAsset = defineRoute({
@@ -62,12 +63,12 @@ const createAsset = defineRoute({
   description: "Active Rules of Engagement must pass their assessment with it. A 422 lists `details.reasons`.",
   access: "pentests:write",
   rateLimit: "pentests",
-params: PentestPath,
-target: pentestInPath,
-body: NewAsset,
-status: 201,
-response: Asset,
-handle: async (ctx, { target, body }) => presentAsset(await addAsset(ctx, target, body)),
+  params: PentestPath,
+  target: pentestInPath,
+  body: NewAsset,
+  status: 201,
+  response: Asset,
+  handle: async (ctx, { target, body }) => presentAsset(await addAsset(ctx, target, body)),
 });
 
 export const roeRoutes: RouteGroup = { name: "Rules of Engagement", routes: [list, create, activate, createAsset] };

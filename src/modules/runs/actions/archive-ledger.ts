@@ -25,7 +25,10 @@ async function* checkedLines(db: Database, run: RunRow): AsyncGenerator<Uint8Arr
   if (hash.digest("hex") !== run.ledgerSha256) throw new Error(`The ledger of run ${run.id} does not match its hash`);
 }
 
-export async function storeLedger({ db, files }: Services, { runId, ledgerKey }: { runId: number; ledgerKey: string }): Promise<void> {
+export async function storeLedger(
+  { db, files }: Services,
+  { runId, ledgerKey }: { runId: number; ledgerKey: string },
+): Promise<void> {
   const [run] = await db.select().from(runs).where(eq(runs.id, runId));
   if (!run) return files.remove(ledgerKey);
   if (run.ledgerKey) return;
