@@ -92,12 +92,10 @@ export async function attemptsFor(operation: any, world: World, seed: number, co
   const spoilt: fc.Arbitrary<Attempt>[] = [
     ...inQuery.map(({ name }: any) => nasty.map((value) => ({ ...right, query: encode({ ...query, [name]: value }) }))),
     ...Object.entries<any>(schema?.properties ?? {}).map(([name, field]) =>
-      fc
-        .tuple(nasty, fc.boolean())
-        .map(([value, wrap]) => ({
-          ...right,
-          body: { ...body, [name]: wrap && field.type === "array" ? [value] : value },
-        })),
+      fc.tuple(nasty, fc.boolean()).map(([value, wrap]) => ({
+        ...right,
+        body: { ...body, [name]: wrap && field.type === "array" ? [value] : value },
+      })),
     ),
     ...(operation.requestBody ? [fc.constantFrom(...BROKEN_BODIES).map((broken) => ({ ...right, body: broken }))] : []),
   ];

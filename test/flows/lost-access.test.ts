@@ -5,14 +5,21 @@ import { attach, launch, smallSite } from "../support/runs.ts";
 import { authorisedPentest, newMember, newTeam, newTenant, type Tenant } from "../support/tenant.ts";
 
 function using(tenant: Tenant, headers: Record<string, string>): Tenant {
-  return { ...tenant, api: new Client(tenant.api.baseUrl, headers), stream: new Client(tenant.stream.baseUrl, headers) };
+  return {
+    ...tenant,
+    api: new Client(tenant.api.baseUrl, headers),
+    stream: new Client(tenant.stream.baseUrl, headers),
+  };
 }
 
 test("a revoked token, an ended login and a removed member lose their open streams, while the run goes on", async () => {
   const owner = await newTenant();
   const teamId = await newTeam(owner);
   // One request a second to a site of many pages outlasts the test.
-  const links = Array.from({ length: 120 }, (_, n) => `<a href="/${"abcdefghijkl"[n % 12]}${"mnopqrstuv"[n % 10]}-${"wx"[n < 60 ? 0 : 1]}">page</a>`);
+  const links = Array.from(
+    { length: 120 },
+    (_, n) => `<a href="/${"abcdefghijkl"[n % 12]}${"mnopqrstuv"[n % 10]}-${"wx"[n < 60 ? 0 : 1]}">page</a>`,
+  );
   const site = await smallSite(() => links.join(""));
   const pentest = await authorisedPentest(owner, site.url, { max_rps: 1 }, { team_id: teamId });
 

@@ -183,6 +183,17 @@ describe("changing an account", () => {
     await ok(post("login", { email, password: newPassword }));
   });
 
+  test("a reset of an unverified account takes it from whoever registered the address", async () => {
+    const squatter = await newTenant({ verified: false });
+    await stack.sql("update users set two_factor_enabled = true where id = $1", [squatter.id]);
+    await ok(post("reset-password", { token: await resetToken(squatter.email), password }));
+    expect((await squatter.api.get("/auth/me")).status).toBe(401);
+    expect(await ok(me(await logIn(squatter.email)))).toMatchObject({
+      email_verified: true,
+      two_factor_enabled: false,
+    });
+  });
+
   test("a new password needs the old one, and ends other logins and a pending move", async () => {
     const { email } = await newUser();
     const [here, there] = [await logIn(email), await logIn(email)];

@@ -1,6 +1,7 @@
 import { eq } from "drizzle-orm";
 import type { Context, Services, Transaction } from "../../../core/context.ts";
 import { users } from "../../../db/schema/accounts.ts";
+import { revokeAllTokens } from "../../tokens/index.ts";
 import { confirmPassword, countGuess } from "../guards.ts";
 import { mailNotice } from "../letters.ts";
 import { cancelTokens, findToken, spendToken } from "../one-time-tokens.ts";
@@ -15,6 +16,16 @@ async function setPassword(tx: Transaction, user: UserRow, passwordHash: string)
   mailNotice(tx, user.email, "Your password was changed", "Your Sallyport account has a new password.");
 }
 
+/** Anyone may register any address. Its real holder, who has just proved it, inherits nothing that they set up. */
+async function claimAddress(tx: Transaction, userId: number): Promise<void> {
+  const noSecondFactor = { twoFactorEnabled: false, totpSecret: null, backupCodeHashes: [] };
+  await tx.db
+    .update(users)
+    .set({ ...noSecondFactor, emailVerifiedAt: new Date() })
+    .where(eq(users.id, userId));
+  await revokeAllTokens(tx, userId);
+}
+
 export async function resetByLink(services: Services, token: string, password: string): Promise<void> {
   const link = await findToken(services.db, token, ["reset_password"]);
   await countGuess(services, "reset", link.userId);
@@ -23,6 +34,7 @@ export async function resetByLink(services: Services, token: string, password: s
     const user = await spendToken(tx.db, link);
     await setPassword(tx, user, passwordHash);
     await endLogins(tx.db, user.id);
+    if (!user.emailVerifiedAt) await claimAddress(tx, user.id);
   });
 }
 

@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import type { Context } from "../../../core/context.ts";
+import type { Context, Transaction } from "../../../core/context.ts";
 import { apiTokens } from "../../../db/schema/api-tokens.ts";
 import { lockToken } from "../queries.ts";
 import { reachOfCaller, requireWithin } from "../reach.ts";
@@ -10,4 +10,8 @@ export function revokeToken(ctx: Context, tokenId: number): Promise<void> {
     requireWithin(token, await reachOfCaller(tx, ctx.caller), "revoke");
     await tx.db.delete(apiTokens).where(eq(apiTokens.id, tokenId));
   });
+}
+
+export async function revokeAllTokens(tx: Transaction, userId: number): Promise<void> {
+  await tx.db.delete(apiTokens).where(eq(apiTokens.userId, userId));
 }
