@@ -1,5 +1,6 @@
 import { ok } from "../support/client.ts";
 import { newMember, newPentest, newTeam, newTenant } from "../support/tenant.ts";
+import { newMember, newPentest, newTeam } from "../support/tenant.ts";
 import type { World } from "./world.ts";
 
 /**
@@ -32,6 +33,15 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
     return (await ok(world.tenant.api.get(path))).items[0].id;
   },
   domainId: async (world) => (await ok(world.tenant.api.post("/domains", { host: "shop.example.com" }))).id,
+  tokenId: async (world) => (await ok(world.tenant.api.post("/auth/api-tokens", { name: "CI" }))).api_token.id,
+  tierId: async () => 2,
+  announcementId: (world) =>
+    world.insert(
+      "insert into announcements (title, body, starts_at) values ($1, 'Soon', '2020-01-01') returning id",
+      "News",
+    ),
+  userId: async (world) =>
+    (await newMember(Number(await world.id("teamId")), "member", { stack: world.tenant.stack })).id,
   findingId: async (world) =>
     world.insert(
       `with finding as (
@@ -53,6 +63,7 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
 /** Parameters that name something which is no tenant's own, such as a catalogue's entry. */
 export const SHARED_PARAMETERS: string[] = [
   // One line for each.
+  "announcementId",
 ];
 
 /** Routes that rightly answer 404 for a record's own tenant while the record is as its fixture made it. */
