@@ -1,6 +1,5 @@
 import { ok } from "../support/client.ts";
 import { newMember, newPentest, newTeam, newTenant } from "../support/tenant.ts";
-import { newMember, newPentest, newTeam } from "../support/tenant.ts";
 import type { World } from "./world.ts";
 
 /**
