@@ -65,6 +65,9 @@ export const findings = pgTable(
     severityOverrideReason: text(),
     status: text({ enum: FINDING_STATUSES }).notNull().default("open"),
     priority: text({ enum: PRIORITIES }).notNull().default("normal"),
+    /** Only previews have seen it, so it has no deadline and gets no ticket. */
+    ephemeral: boolean().notNull().default(false),
+    slaStartedAt: moment(),
     dueDate: moment(),
     slaBreachedAt: moment(),
     assignedTo: integer(),
@@ -74,6 +77,8 @@ export const findings = pgTable(
     resolvedAt: moment(),
     resolutionType: text({ enum: ["evidenced", "without_evidence"] }),
     falsePositiveReason: text(),
+    /** When an accepted risk opens again. */
+    riskExpiresAt: moment(),
     cvssVersion: text(),
     cvssVector: text(),
     cvssBaseScore: doublePrecision(),

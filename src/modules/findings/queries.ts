@@ -1,5 +1,5 @@
 import { and, eq, isNull } from "drizzle-orm";
-import type { Context } from "../../core/context.ts";
+import type { Context, Transaction } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";
 import { Id } from "../../core/fields.ts";
 import { type FindingRow, findings, sightings } from "../../db/schema/findings.ts";
@@ -12,6 +12,16 @@ export const FindingPath = PentestPath.extend({ findingId: Id });
 export interface SeenFinding extends FindingRow {
   pentestId: number;
   assetId: number | null;
+}
+
+/** Reads a finding again for a change, and holds it until the commit. */
+export async function lockFinding(tx: Transaction, { id, pentestId, assetId }: SeenFinding): Promise<SeenFinding> {
+  const [finding] = await tx.db
+    .select()
+    .from(findings)
+    .where(and(eq(findings.id, id), isNull(findings.deletedAt)))
+    .for("no key update");
+  return { ...found(finding, "The finding"), pentestId, assetId };
 }
 
 export async function findingInPath(

@@ -3,17 +3,24 @@ import { toSnakeCase } from "drizzle-orm/casing";
 import type { Transaction } from "../../../core/context.ts";
 import { batches, excluded, lockFor } from "../../../db/database.ts";
 import { type FindingRow, findings, sightings } from "../../../db/schema/findings.ts";
+import type { PentestRow } from "../../../db/schema/pentests.ts";
+import type { RemediationPolicy } from "../../../db/schema/policies.ts";
 import { assetsOf } from "../../pentests/index.ts";
+import { policyOf } from "../../policies/index.ts";
 import { isOpen } from "../counts.ts";
 import { findingEvent } from "../events.ts";
 import { evidenceDigest } from "../evidence.ts";
 import { fingerprintOf, normaliseTitle } from "../fingerprint.ts";
 import { locate } from "../locate.ts";
+import { type Clock, clockFor, isConfirmed, watchDueDate } from "../sla.ts";
 
 type NewFinding = typeof findings.$inferInsert;
 
 export interface FindingDraft {
-  fields: Omit<NewFinding, "id" | "ownerId" | "fingerprint" | "evidenceSha256" | "regressionOfId">;
+  fields: Omit<
+    NewFinding,
+    "id" | "ownerId" | "fingerprint" | "evidenceSha256" | "regressionOfId" | "ephemeral" | keyof Clock
+  >;
   /** Stands for the parameter in the fingerprint where there is none. Default: the title. */
   discriminator?: string;
   /** Names the asset when the endpoint is only a path. It is not stored. */
@@ -21,9 +28,17 @@ export interface FindingDraft {
 }
 
 interface Source {
-  pentest: { id: number; ownerId: number };
+  pentest: Pick<PentestRow, "id" | "ownerId" | "ephemeral">;
   runId: number | null;
   triggeredBy: number | null;
+  /** Leaves out `vulnerability.created`. */
+  quiet?: boolean;
+}
+
+/** The findings that the drafts became or matched. Drafts of one fingerprint count once. */
+export interface Ingested {
+  created: number[];
+  updated: number[];
 }
 
 interface Placed {
@@ -42,6 +57,10 @@ const SUMMARY = {
   status: findings.status,
   validationStatus: findings.validationStatus,
   regressionOfId: findings.regressionOfId,
+  ephemeral: findings.ephemeral,
+  slaStartedAt: findings.slaStartedAt,
+  dueDate: findings.dueDate,
+  slaBreachedAt: findings.slaBreachedAt,
 };
 type Summary = Pick<FindingRow, keyof typeof SUMMARY>;
 
@@ -63,32 +82,62 @@ const PROOF = [
   "evidenceSha256",
   "discovery",
 ] as const;
+const CLOCK = ["ephemeral", "slaStartedAt", "dueDate", "slaBreachedAt"] as const;
 
 /** Only a validator's proof replaces a verdict, and nothing changes a false positive or an accepted risk. */
 function bringsNewProof(row: NewFinding, known: Summary): boolean {
   if (row.source !== "engine" || !isOpen(known)) return false;
-  return row.validationStatus === "validated" || !["validated", "failed", "legacy"].includes(known.validationStatus);
+  return row.validationStatus === "validated" || !(isConfirmed(known) || known.validationStatus === "failed");
+}
+
+/** A clock that runs is left alone. One starts with the first proof, or as a preview's finding reaches a real site. */
+function withClock(row: NewFinding, known: Summary | undefined, policy: RemediationPolicy): NewFinding {
+  const ephemeral = row.ephemeral === true && (known?.ephemeral ?? true);
+  if (known && (known.slaStartedAt || !isOpen(known))) {
+    return {
+      ...row,
+      ephemeral,
+      slaStartedAt: known.slaStartedAt,
+      dueDate: known.dueDate,
+      slaBreachedAt: known.slaBreachedAt,
+    };
+  }
+  const { validationStatus } = known && !bringsNewProof(row, known) ? known : row;
+  const severity = known?.severity ?? row.severity;
+  return { ...row, ephemeral, ...clockFor({ severity, validationStatus, ephemeral }, policy, new Date()) };
 }
 
 /** Files findings under a pentest. One that the owner already has is updated; one that was resolved is a regression. */
-export async function ingestFindings(tx: Transaction, source: Source, drafts: FindingDraft[]): Promise<void> {
-  if (drafts.length === 0) return;
-  const { id: pentestId, ownerId } = source.pentest;
+export async function ingestFindings(tx: Transaction, source: Source, drafts: FindingDraft[]): Promise<Ingested> {
+  const ingested: Ingested = { created: [], updated: [] };
+  if (drafts.length === 0) return ingested;
+  const { id: pentestId, ownerId, ephemeral } = source.pentest;
   await lockFor(tx.db, "ingest", ownerId);
-  const assets = await assetsOf(tx.db, pentestId);
+  const [assets, policy] = await Promise.all([assetsOf(tx.db, pentestId), policyOf(tx.db, ownerId)]);
   const placed = new Map<string, Placed>();
   for (const { fields, assetValue, discriminator = normaliseTitle(fields.title) } of drafts) {
     const { assetId, scope, path } = locate(assets, fields.affectedEndpoint ?? null, assetValue);
     const parameter = fields.affectedParameter ?? null;
     const fingerprint = fingerprintOf({ ownerId, scope, path, parameter, discriminator, cwe: fields.cwe ?? null });
     if (placed.has(fingerprint) && fields.validationStatus !== "validated") continue;
-    const row = { ...fields, ownerId, fingerprint, evidenceSha256: evidenceDigest(fields.evidence) };
+    const row = { ...fields, ownerId, ephemeral, fingerprint, evidenceSha256: evidenceDigest(fields.evidence) };
     placed.set(fingerprint, { row, assetId });
   }
-  for (const batch of batches([...placed.values()], BATCH)) await ingestBatch(tx, source, batch);
+  for (const batch of batches([...placed.values()], BATCH)) {
+    const { created, updated } = await ingestBatch(tx, source, policy, batch);
+    ingested.created.push(...created);
+    ingested.updated.push(...updated);
+  }
+  return ingested;
 }
 
-async function ingestBatch(tx: Transaction, { pentest, runId, triggeredBy }: Source, batch: Placed[]): Promise<void> {
+async function ingestBatch(
+  tx: Transaction,
+  source: Source,
+  policy: RemediationPolicy,
+  batch: Placed[],
+): Promise<Ingested> {
+  const { pentest, runId } = source;
   const fingerprints = batch.map(({ row }) => row.fingerprint);
   const earlier = await tx.db
     .select(SUMMARY)
@@ -106,45 +155,54 @@ async function ingestBatch(tx: Transaction, { pentest, runId, triggeredBy }: Sou
   const unresolved = byFingerprint(earlier.filter(({ status }) => status !== "resolved"));
   const resolved = byFingerprint(earlier.filter(({ status }) => status === "resolved"));
 
-  const rows = batch.flatMap(({ row }) => {
+  const whole: NewFinding[] = [];
+  const clockOnly: NewFinding[] = [];
+  for (const { row } of batch) {
     const known = unresolved.get(row.fingerprint);
-    if (known) return bringsNewProof(row, known) ? [row] : [];
-    return [{ ...row, regressionOfId: resolved.get(row.fingerprint)?.id }];
-  });
-  const written = rows.length > 0 ? await upsert(tx, rows) : [];
-  const current = new Map([...unresolved, ...byFingerprint(written)]);
-  await tx.db
-    .insert(sightings)
-    .values(
-      batch.flatMap(({ row, assetId }) => {
-        const finding = current.get(row.fingerprint);
-        return finding ? [{ pentestId: pentest.id, findingId: finding.id, runId, assetId }] : [];
-      }),
-    )
-    .onConflictDoNothing();
-
-  const cause = { pentestId: pentest.id, triggeredBy };
-  for (const finding of written) {
-    const before = unresolved.get(finding.fingerprint);
-    if (!before) tx.publish(findingEvent("vulnerability.created", finding, cause));
-    if (!before && finding.regressionOfId) {
-      const data = { regression_of_id: finding.regressionOfId };
-      tx.publish(findingEvent("vulnerability.regression_detected", finding, cause, data));
-    }
-    if (finding.validationStatus === "validated" && before?.validationStatus !== "validated") {
-      tx.publish(findingEvent("vulnerability.validated", finding, cause));
-    }
+    const timed = withClock(row, known, policy);
+    if (!known) whole.push({ ...timed, regressionOfId: resolved.get(row.fingerprint)?.id });
+    else if (bringsNewProof(row, known)) whole.push(timed);
+    else if (known.ephemeral && !timed.ephemeral) clockOnly.push(timed);
   }
+  const written = [...(await upsert(tx, whole, [...PROOF, ...CLOCK])), ...(await upsert(tx, clockOnly, CLOCK))];
+  const current = new Map([...unresolved, ...byFingerprint(written)]);
+  const seen = batch.flatMap(({ row, assetId }) => {
+    const finding = current.get(row.fingerprint);
+    return finding ? [{ pentestId: pentest.id, findingId: finding.id, runId, assetId }] : [];
+  });
+  await tx.db.insert(sightings).values(seen).onConflictDoNothing();
+
+  for (const finding of written) announce(tx, source, finding, unresolved.get(finding.fingerprint));
+  return {
+    created: written.filter(({ fingerprint }) => !unresolved.has(fingerprint)).map(({ id }) => id),
+    updated: [...unresolved.values()].map(({ id }) => id),
+  };
 }
 
-function upsert(tx: Transaction, rows: NewFinding[]): Promise<Summary[]> {
+function announce(tx: Transaction, { pentest, triggeredBy, quiet }: Source, finding: Summary, before?: Summary): void {
+  const cause = { pentestId: pentest.id, triggeredBy };
+  if (!before && !quiet) tx.publish(findingEvent("vulnerability.created", finding, cause));
+  if (!before && finding.regressionOfId) {
+    tx.publish(
+      findingEvent("vulnerability.regression_detected", finding, cause, { regression_of_id: finding.regressionOfId }),
+    );
+  }
+  if (finding.validationStatus === "validated" && before?.validationStatus !== "validated") {
+    tx.publish(findingEvent("vulnerability.validated", finding, cause));
+  }
+  if (!before?.dueDate) watchDueDate(tx, finding);
+}
+
+/** Inserts each row, or sets `columns` of the unresolved finding that has its fingerprint. */
+async function upsert(tx: Transaction, rows: NewFinding[], columns: readonly (keyof NewFinding)[]): Promise<Summary[]> {
+  if (rows.length === 0) return [];
   return tx.db
     .insert(findings)
     .values(rows)
     .onConflictDoUpdate({
       target: [findings.ownerId, findings.fingerprint],
       targetWhere: sql`status <> 'resolved' and deleted_at is null`,
-      set: Object.fromEntries(PROOF.map((column) => [column, excluded(toSnakeCase(column))])),
+      set: Object.fromEntries(columns.map((column) => [column, excluded(toSnakeCase(column))])),
     })
     .returning(SUMMARY);
 }

@@ -1,0 +1,1 @@
+export { policyOf } from "./queries.ts";
