@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
+import { networkInterfaces } from "node:os";
 import { readCapped } from "../core/bytes.ts";
 import { inspectDestination, type Resolve } from "../core/destination.ts";
 import { encodeAnswer, RELAY_HEADERS, RelayCall, type TxtAnswer } from "../core/relay-protocol.ts";
@@ -36,7 +37,11 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
   const connections = new Connections(options.dial);
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, noDelay: true });
   await once(server.listen(options.port, options.host), "listening");
-  const endpoint = `${isIPv6(options.host) ? `[${options.host}]` : options.host}:${(server.address() as AddressInfo).port}`;
+  const { address: bound, port } = server.address() as AddressInfo;
+  const endpointAt = (host: string): string => `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+  const interfaces = Object.values(networkInterfaces()).flatMap((list = []) => list.map(({ address }) => address));
+  const listening = bound === "0.0.0.0" || bound === "::" ? interfaces : [bound];
+  const ownEndpoints = [...listening.map(endpointAt), ...(options.ownEndpoints ?? [])];
 
   async function perform(call: RelayCall, response: ServerResponse, signal: AbortSignal): Promise<Uint8Array> {
     if (call.op === "txt") {
@@ -46,7 +51,7 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
       );
       return encodeAnswer(answer);
     }
-    const around = { resolve, ownEndpoints: [endpoint, ...(options.ownEndpoints ?? []), ...call.ownEndpoints] };
+    const around = { resolve, ownEndpoints: [...ownEndpoints, ...call.ownEndpoints] };
     if (call.op === "inspect") return encodeAnswer(await inspectDestination(call.url, call.policy, around));
     const onSent = (address: string): void => {
       // Node writes the request on the next tick, and the caller must not hear of it before.
@@ -78,7 +83,7 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
 
   server.on("request", (request, response) => handle(request, response).catch(() => response.destroy()));
   return {
-    url: `http://${endpoint}`,
+    url: `http://${endpointAt(options.host)}`,
     async close() {
       const closed = new Promise((done) => server.close(done));
       server.closeAllConnections();

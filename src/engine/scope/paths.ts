@@ -2,6 +2,8 @@ import { parseHttpUrl, requestTarget } from "../../core/urls.ts";
 
 /** A proxy, a server and an application may each decode once. */
 const DECODINGS = 3;
+/** Reading a path costs the square of its depth, and a target chooses its links. A deeper one counts as denied. */
+const MAX_DEPTH = 200;
 
 function decode(text: string): string {
   return text
@@ -94,6 +96,7 @@ export function createPathDenial(deniedPaths: string[]): (target: string) => boo
 
   return (target) => {
     const { path, parameters } = split(target);
+    if (plain(path).split(/[/\\]/).length > MAX_DEPTH) return true;
     const paths = readings(path);
     const present = ([name, value]: [string, string]): boolean =>
       parameters.some((given) => given[0] === name && (value === "" || value === "*" || given[1] === value));
