@@ -52,7 +52,8 @@ function contextsFor({ value, endpoint }: Input): Context[] {
 
 // Uneven orders, so that a page that alternates or drifts cannot keep in step with them.
 const DETECTING = [true, false, false, true];
-const PROVING = [false, true, true, false, false, false, true, false, true, true, true, false];
+// Random content has dozens of traits, and each follows the order by chance at most once in 2^24.
+const PROVING = [..."FTTFFFTFTTTFTFFTTFTFFTFT"].map((letter) => letter === "T");
 
 function errorsIn({ response }: Answer): string[] {
   return visibleText(response).match(SYNTAX_ERROR) ?? response.body.match(SYNTAX_ERROR) ?? [];
@@ -145,7 +146,7 @@ const Subject = z.object({ input: Input, context: Context.nullable(), landmark: 
 export const sqlInjection: Check<Input, z.infer<typeof Subject>> = {
   id: "sql-injection",
   tool: "test_injection",
-  rule: "Unbalanced quotes repeatedly cause a database syntax error that harmless values do not, or the response follows six true and six false SQL conditions with fresh numbers.",
+  rule: "Unbalanced quotes repeatedly cause a database syntax error that harmless values do not, or the response follows twelve true and twelve false SQL conditions with fresh numbers.",
   data: Input,
   subject: Subject,
   leads: everyInput,
@@ -202,7 +203,7 @@ export const sqlInjection: Check<Input, z.infer<typeof Subject>> = {
       return {
         outcome: "present",
         rationale:
-          "Six true conditions gave the ordinary result, and six false ones, mixed in among them, gave another.",
+          "Twelve true conditions gave the ordinary result, and twelve false ones, mixed in among them, gave another.",
         probe: excerpt(pair.falsy, focus),
         control: excerpt(pair.truthy, focus),
       };
