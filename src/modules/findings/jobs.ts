@@ -1,5 +1,7 @@
-import type { Background, Listener } from "../../core/jobs.ts";
+import { type Background, defineAtomicJob, type Listener } from "../../core/jobs.ts";
 import { forgetPentest } from "./actions/forget-pentest.ts";
+import { markBreach } from "./actions/mark-breach.ts";
+import { checkSla } from "./sla.ts";
 
 const onPentestDeleted: Listener = {
   types: ["pentest.deleted"],
@@ -10,4 +12,7 @@ const onPentestDeleted: Listener = {
   },
 };
 
-export const findingBackground: Background = { listeners: [onPentestDeleted] };
+export const findingBackground: Background = {
+  jobs: [defineAtomicJob(checkSla, markBreach)],
+  listeners: [onPentestDeleted],
+};
