@@ -13,6 +13,9 @@ END $$;
 CREATE TRIGGER remove_files AFTER DELETE ON reports REFERENCING OLD TABLE AS deleted
   FOR EACH STATEMENT EXECUTE FUNCTION enqueue_for_deleted('files.remove', 'key', 'storage_key');
 --> statement-breakpoint
+CREATE TRIGGER remove_files AFTER DELETE ON evidence_files REFERENCING OLD TABLE AS deleted
+  FOR EACH STATEMENT EXECUTE FUNCTION enqueue_for_deleted('files.remove', 'key', 'storage_key');
+--> statement-breakpoint
 CREATE TRIGGER remove_files AFTER DELETE ON runs REFERENCING OLD TABLE AS deleted
   FOR EACH STATEMENT EXECUTE FUNCTION enqueue_for_deleted('files.remove', 'key', 'ledger_key');
 --> statement-breakpoint
