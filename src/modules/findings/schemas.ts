@@ -97,3 +97,15 @@ export const Provenance = z.object({
     recorded_at: Stamp,
   }),
 });
+
+export const FiledFinding = Finding.extend({ duplicate: z.boolean() });
+
+const Exchange = z.object({ seq: z.int(), request: z.string(), status: OptionalId, response: z.string() }).nullable();
+
+export const DiscoveryEvidence = z.object({
+  vulnerability_id: z.int(),
+  evidence_sha256: OptionalText,
+  evidence: z
+    .object({ run_id: OptionalId, steps: Texts, rule: OptionalText, probe: Exchange, control: Exchange })
+    .nullable(),
+});
