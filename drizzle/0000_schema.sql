@@ -95,6 +95,13 @@ CREATE TABLE "api_tokens" (
 	CONSTRAINT "api_tokens_secretHash_unique" UNIQUE("secret_hash")
 );
 --> statement-breakpoint
+CREATE TABLE "catalog_loads" (
+	"catalog" text PRIMARY KEY NOT NULL,
+	"revision" integer DEFAULT 1 NOT NULL,
+	"entries" jsonb NOT NULL,
+	"loaded_at" timestamp (3) with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "domain_tokens" (
 	"owner_id" integer PRIMARY KEY NOT NULL,
 	"token" text NOT NULL
@@ -425,6 +432,24 @@ CREATE TABLE "traffic" (
 	"status" integer,
 	"duration_ms" integer,
 	CONSTRAINT "traffic_pentest_id_run_id_seq_pk" PRIMARY KEY("pentest_id","run_id","seq")
+);
+--> statement-breakpoint
+CREATE TABLE "epss_blocks" (
+	"prefix" text PRIMARY KEY NOT NULL,
+	"scores" real[] NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "kev_entries" (
+	"cve" text PRIMARY KEY NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "signal_feeds" (
+	"feed" text PRIMARY KEY NOT NULL,
+	"due_at" timestamp (3) with time zone NOT NULL,
+	"refreshed_at" timestamp (3) with time zone,
+	"version" text,
+	"entries" integer DEFAULT 0 NOT NULL,
+	"error" text
 );
 --> statement-breakpoint
 CREATE TABLE "invitations" (

@@ -4,13 +4,14 @@ import { hostApp } from "../src/http/host.ts";
 import { referenceRoutes } from "../src/http/reference.ts";
 import { authenticate } from "../src/modules/accounts/index.ts";
 import { API_GROUPS } from "../src/modules/api-routes.ts";
+import { withLoadedNames } from "../src/modules/catalogs/index.ts";
 import { STREAM_GROUPS } from "../src/modules/stream-routes.ts";
 
 const reference = referenceRoutes({ api: API_GROUPS, stream: STREAM_GROUPS });
 
 export default hostApp({
   kind: "api",
-  groups: [...API_GROUPS, reference],
+  groups: [...withLoadedNames(API_GROUPS), reference],
   rootGroups: [reference],
   servicesFor: wire("api", env),
   authenticate,

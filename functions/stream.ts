@@ -3,6 +3,7 @@ import { wire } from "../src/adapters/services.ts";
 import type { StopReason } from "../src/core/run-control.ts";
 import { hostApp } from "../src/http/host.ts";
 import { authenticate } from "../src/modules/accounts/index.ts";
+import { withLoadedNames } from "../src/modules/catalogs/index.ts";
 import { RunObject } from "../src/modules/runs/object/run-object.ts";
 import { STREAM_GROUPS } from "../src/modules/stream-routes.ts";
 
@@ -32,4 +33,4 @@ export class PentestRun extends DurableObject {
   }
 }
 
-export default hostApp({ kind: "stream", groups: STREAM_GROUPS, servicesFor, authenticate });
+export default hostApp({ kind: "stream", groups: withLoadedNames(STREAM_GROUPS), servicesFor, authenticate });

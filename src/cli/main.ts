@@ -1,4 +1,4 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { VERSION } from "../core/version.ts";
 
 function parsePort(text: string): number {
@@ -25,6 +25,17 @@ program
   .description("test the built-in practice site and save the report")
   .option("--out <file>", "where the PDF is saved (default: sallyport-demo.pdf)")
   .action(async (options) => (await import("./demo.ts")).runDemo(options));
+
+program
+  .command("catalogs")
+  .description("manage the CWE, ATT&CK, WSTG and ASVS catalogues")
+  .command("load <files...>")
+  .description("load the publishers' files, as the operator")
+  .addOption(
+    new Option("--url <url>", "the API's base URL").env("SALLYPORT_URL").default("http://127.0.0.1:8787/api/v2"),
+  )
+  .addOption(new Option("--api-key <key>", "the operator's API key").env("SALLYPORT_API_KEY").makeOptionMandatory())
+  .action(async (files, options) => (await import("./catalogs.ts")).loadCatalogs(files, options));
 
 try {
   await program.parseAsync();

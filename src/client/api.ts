@@ -9,6 +9,7 @@ export interface Page<Item> {
 export interface ApiClient {
   get<Data>(path: string): Promise<Data>;
   post<Data>(path: string, body: object): Promise<Data>;
+  put<Data>(path: string, body: object): Promise<Data>;
   /** Every item of a paginated list. `path` has no query. */
   list<Item>(path: string): Promise<Item[]>;
   stream(path: string, body: object): Promise<AsyncIterable<StreamEvent>>;
@@ -37,6 +38,7 @@ export function createClient(baseUrl: string, apiKey: string, signal?: AbortSign
   return {
     get: (path) => call("GET", path),
     post: (path, body) => call("POST", path, body),
+    put: (path, body) => call("PUT", path, body),
     async list<Item>(path: string) {
       const items: Item[] = [];
       for (let number = 1; ; number++) {

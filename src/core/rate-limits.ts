@@ -18,6 +18,7 @@ export const BUCKETS = {
   guesses: { limit: 10, windowSeconds: 60, strict: true },
   /** Per recipient, and per user who names recipients. */
   mail: { limit: 5, windowSeconds: 3600, strict: true },
+  catalogs: { limit: 120, windowSeconds: 60 },
   billing: TYPICAL,
   tiers: { limit: 600, windowSeconds: 60 },
   teams: TYPICAL,

@@ -73,6 +73,8 @@ interface Declaration<Who extends Access, Params, Query, Body, Target, Answer> {
 /** A declaration with its types erased, as the HTTP layer and the tests loop over them. */
 export interface Route
   extends Omit<Declaration<Access, unknown, unknown, unknown, Owned, z.ZodType | RawAnswer>, "target" | "handle"> {
+  /** Runs beside the rate limit and the target, so it adds no round trip in sequence. */
+  prepare?: (ctx: PublicContext) => Promise<void>;
   target?: (ctx: PublicContext, params: unknown) => Promise<Owned>;
   handle: (ctx: PublicContext, input: Record<"params" | "query" | "body" | "target", unknown>) => Promise<unknown>;
 }

@@ -48,6 +48,8 @@ const SettingsSchema = z
     SOURCE_IPS: list,
     TARGET_PRIVATE_CIDRS: list,
     WEBHOOK_PRIVATE_CIDRS: list,
+    EPSS_URL: z.url({ protocol: /^https?$/ }).optional(),
+    KEV_URL: z.url({ protocol: /^https?$/ }).optional(),
     DEFAULT_TIER: z.coerce.number().int().positive().default(1),
     RATE_LIMIT_FACTOR: z.coerce.number().positive().default(1),
     LEGACY_TOKEN_PREFIX: z.string().default("pt_"),

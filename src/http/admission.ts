@@ -70,14 +70,16 @@ export function admit(route: Route, authenticate: Authenticate): MiddlewareHandl
   return async (c, next) => {
     const { services, caller, params } = c.var;
     const subject = caller ? `user-${caller.userId}` : addressOf(c.req.raw);
-    const [counted, loaded] = await Promise.allSettled([
+    const [counted, loaded, prepared] = await Promise.allSettled([
       route.rateLimit === "none" ? {} : throttle(services, route.rateLimit, subject),
       route.target?.(contextOf(c, route, authenticate), params),
+      route.prepare?.(contextOf(c, route, authenticate)),
     ]);
     if (counted.status === "rejected") throw counted.reason;
     Object.assign(c.var.answerHeaders, counted.value);
     if (loaded.status === "rejected") throw loaded.reason;
     if (caller) checkOwner(route, caller, loaded.value);
+    if (prepared.status === "rejected") throw prepared.reason;
     c.set("target", loaded.value);
     await next();
   };

@@ -3,6 +3,7 @@ import { accountRoutes } from "./accounts/routes/account.ts";
 import { signInRoutes } from "./accounts/routes/sign-in.ts";
 import { twoFactorRoutes } from "./accounts/routes/two-factor.ts";
 import { announcementRoutes } from "./announcements/routes.ts";
+import { catalogRoutes } from "./catalogs/routes.ts";
 import { cloningRoutes } from "./cloning/routes.ts";
 import { domainRoutes } from "./engagement/routes/domains.ts";
 import { roeRoutes } from "./engagement/routes/roe.ts";
@@ -14,6 +15,7 @@ import { tierRoutes } from "./plans/routes/tiers.ts";
 import { trialRoutes } from "./plans/routes/trials.ts";
 import { reportRoutes } from "./reports/routes.ts";
 import { runRoutes } from "./runs/routes.ts";
+import { signalRoutes } from "./signals/routes.ts";
 import { invitationRoutes } from "./teams/routes/invitations.ts";
 import { roleRoutes } from "./teams/routes/roles.ts";
 import { teamRoutes } from "./teams/routes/teams.ts";
@@ -37,6 +39,8 @@ export const API_GROUPS: RouteGroup[] = [
   runRoutes,
   findingRoutes,
   reportRoutes,
+  catalogRoutes,
+  signalRoutes,
   tierRoutes,
   trialRoutes,
   announcementRoutes,

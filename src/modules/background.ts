@@ -5,6 +5,7 @@ import { findingBackground } from "./findings/jobs.ts";
 import { mailBackground } from "./mail/jobs.ts";
 import { planBackground } from "./plans/jobs.ts";
 import { runBackground } from "./runs/jobs.ts";
+import { signalBackground } from "./signals/jobs.ts";
 import { teamBackground } from "./teams/jobs.ts";
 import { tokenBackground } from "./tokens/jobs.ts";
 
@@ -15,6 +16,7 @@ export const BACKGROUND: Background[] = [
   mailBackground,
   planBackground,
   runBackground,
+  signalBackground,
   teamBackground,
   findingBackground,
   erasureBackground,

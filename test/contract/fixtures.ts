@@ -33,6 +33,8 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
   },
   domainId: async (world) => (await ok(world.tenant.api.post("/domains", { host: "shop.example.com" }))).id,
   tokenId: async (world) => (await ok(world.tenant.api.post("/auth/api-tokens", { name: "CI" }))).api_token.id,
+  catalog: async () => "cwe",
+  entry: async () => "79",
   tierId: async () => 2,
   announcementId: (world) =>
     world.insert(
@@ -63,6 +65,7 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
 export const SHARED_PARAMETERS: string[] = [
   // One line for each.
   "announcementId",
+  "entry",
 ];
 
 /** Routes that rightly answer 404 for a record's own tenant while the record is as its fixture made it. */

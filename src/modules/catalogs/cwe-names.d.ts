@@ -1,2 +1,2 @@
-/** Every CWE weakness by its number. The build generates it. */
+/** Every CWE weakness and category by its number. The build generates it. */
 export const CWE_NAMES: Record<number, string>;

@@ -1,1 +1,1 @@
-export { attackName, cweName } from "./names.ts";
+export { attackName, cweName, withLoadedNames } from "./names.ts";

@@ -1,0 +1,100 @@
+import { eq, sql } from "drizzle-orm";
+import type { Services, Transaction } from "../../core/context.ts";
+import type { Settings } from "../../core/settings.ts";
+import { DAY, fromNow, MINUTE } from "../../core/time.ts";
+import { epssBlocks, type FeedName, kevEntries, signalFeeds } from "../../db/schema/signals.ts";
+import { BadFeed, type Feed, readEpss, readKev } from "./feeds.ts";
+
+const DOWNLOAD_LIMIT = 2 * MINUTE;
+const BLOCKS_PER_STATEMENT = 100;
+/** Both feeds grow, so a much shorter one was cut off. After a week of that it is believed. */
+const SMALLEST_SHARE = 0.9;
+const DOUBT_SHRINKING_FOR = 7 * DAY;
+
+/** `data` replaces the stored entries. */
+type Download = Feed<(tx: Transaction) => Promise<void>>;
+
+export function addressOf(settings: Settings, feed: FeedName): string | undefined {
+  return feed === "epss" ? settings.EPSS_URL : settings.KEV_URL;
+}
+
+async function storeEpss({ db }: Transaction, blocks: Map<string, Float32Array>): Promise<void> {
+  await db.delete(epssBlocks);
+  const all = [...blocks];
+  for (let start = 0; start < all.length; start += BLOCKS_PER_STATEMENT) {
+    const rows = all.slice(start, start + BLOCKS_PER_STATEMENT).map(([prefix, block]) => {
+      const scores = Array.from(block, (score) => (Number.isNaN(score) ? "NULL" : score.toPrecision(7)));
+      return { prefix, scores: sql`${`{${scores.join()}}`}::real[]` };
+    });
+    await db.insert(epssBlocks).values(rows);
+  }
+}
+
+async function storeKev({ db }: Transaction, cves: string[]): Promise<void> {
+  await db.delete(kevEntries);
+  await db.insert(kevEntries).select(sql`select jsonb_array_elements_text(${JSON.stringify(cves)}::jsonb)`);
+}
+
+async function download(feed: FeedName, address: string): Promise<Download> {
+  try {
+    const { ok, status, body } = await fetch(address, { signal: AbortSignal.timeout(DOWNLOAD_LIMIT) });
+    if (!ok || !body) {
+      await body?.cancel();
+      throw new BadFeed(`The server answered ${status}.`);
+    }
+    if (feed === "epss") {
+      const epss = await readEpss(body);
+      return { ...epss, data: (tx) => storeEpss(tx, epss.data) };
+    }
+    const kev = await readKev(body);
+    return { ...kev, data: (tx) => storeKev(tx, kev.data) };
+  } catch (error) {
+    if (error instanceof BadFeed) throw error;
+    // The runtime's own message may repeat the address, which can hold a mirror's key.
+    throw new BadFeed("The download failed, timed out or was cut short.");
+  }
+}
+
+async function replaceData(tx: Transaction, feed: FeedName, { version, entries, data }: Download): Promise<void> {
+  if (entries === 0) throw new BadFeed("The download has no entries.");
+  const row = eq(signalFeeds.feed, feed);
+  const [last] = await tx.db.select().from(signalFeeds).where(row).for("update");
+  if (
+    last?.refreshedAt &&
+    last.refreshedAt > fromNow(-DOUBT_SHRINKING_FOR) &&
+    entries < last.entries * SMALLEST_SHARE
+  ) {
+    throw new BadFeed(`It has ${entries} entries, and the last good one had ${last.entries}.`);
+  }
+  await data(tx);
+  await tx.db.update(signalFeeds).set({ version, entries, refreshedAt: new Date() }).where(row);
+  await tx.db.execute(sql`select wait_for_signal_readers()`);
+}
+
+/** A bad download is noted and not thrown: the sweep has already set the time of the next try. */
+export async function refreshFeed(services: Services, feed: FeedName): Promise<void> {
+  const address = addressOf(services.settings, feed);
+  if (!address) return;
+  const row = eq(signalFeeds.feed, feed);
+  try {
+    const downloaded = await download(feed, address);
+    await services.transaction((tx) => replaceData(tx, feed, downloaded));
+  } catch (error) {
+    if (!(error instanceof BadFeed)) throw error;
+    services.log.warn("signals.download_refused", { feed, reason: error.message });
+    await services.db.update(signalFeeds).set({ error: error.message }).where(row);
+    return;
+  }
+  // Apart from the data's commit, so that no finding is locked while those who file findings are held back.
+  await services.transaction(async ({ db }) => {
+    const [column, value] =
+      feed === "epss" ? [sql`epss_score`, sql`epss_of(cve_ids)`] : [sql`cisa_kev`, sql`kev_of(cve_ids)`];
+    await db.execute(
+      sql`update findings set ${column} = ${value} where cardinality(cve_ids) > 0 and ${column} is distinct from ${value}`,
+    );
+    await db
+      .update(signalFeeds)
+      .set({ dueAt: fromNow(DAY), error: null })
+      .where(row);
+  });
+}
