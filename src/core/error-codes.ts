@@ -11,6 +11,7 @@ export const ERROR_STATUS = {
   body_too_deep: 400,
   invalid_state: 400,
   too_few_agents: 400,
+  evidence_required: 400,
 
   unauthenticated: 401,
   invalid_credentials: 401,
@@ -42,6 +43,9 @@ export const ERROR_STATUS = {
   roe_validation_failed: 422,
   control_not_proved: 422,
   already_member: 422,
+  not_a_member: 422,
+  team_required: 422,
+  regression_open: 422,
   owner_must_transfer: 422,
   role_in_use: 422,
   role_name_taken: 422,

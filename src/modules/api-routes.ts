@@ -20,6 +20,8 @@ import { invitationRoutes } from "./teams/routes/invitations.ts";
 import { roleRoutes } from "./teams/routes/roles.ts";
 import { teamRoutes } from "./teams/routes/teams.ts";
 import { tokenRoutes } from "./tokens/routes.ts";
+import { commentRoutes } from "./triage/routes/comments.ts";
+import { triageRoutes } from "./triage/routes/triage.ts";
 
 /** The REST API. */
 export const API_GROUPS: RouteGroup[] = [
@@ -37,6 +39,9 @@ export const API_GROUPS: RouteGroup[] = [
   cloningRoutes,
   erasureRoutes,
   runRoutes,
+  // Before the findings, whose `:findingId` would take `bulk-status` for an id.
+  triageRoutes,
+  commentRoutes,
   findingRoutes,
   reportRoutes,
   catalogRoutes,

@@ -8,6 +8,7 @@ import { runBackground } from "./runs/jobs.ts";
 import { signalBackground } from "./signals/jobs.ts";
 import { teamBackground } from "./teams/jobs.ts";
 import { tokenBackground } from "./tokens/jobs.ts";
+import { triageBackground } from "./triage/jobs.ts";
 
 /** The jobs Worker. */
 export const BACKGROUND: Background[] = [
@@ -19,6 +20,7 @@ export const BACKGROUND: Background[] = [
   signalBackground,
   teamBackground,
   findingBackground,
+  triageBackground,
   erasureBackground,
   tokenBackground,
 ];

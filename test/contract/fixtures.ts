@@ -54,6 +54,10 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
        insert into sightings (pentest_id, finding_id) select $1, id from finding returning finding_id as id`,
       await world.id("pentestId"),
     ),
+  commentId: async (world) => {
+    const path = `/pentests/${await world.id("pentestId")}/vulnerabilities/${await world.id("findingId")}/comments`;
+    return (await ok(world.tenant.api.post(path, { comment: "Seen" }))).id;
+  },
   reportId: async (world) => {
     const pentest_id = await world.id("pentestId");
     await ok(world.tenant.api.post(`/pentests/${pentest_id}/kill`));

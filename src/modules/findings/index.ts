@@ -1,8 +1,13 @@
 export { type FindingDraft, ingestFindings } from "./actions/ingest.ts";
+export { type TriageFields, writeTriage } from "./actions/write-triage.ts";
+export { isOpen } from "./counts.ts";
 export { scoreVector } from "./cvss.ts";
+export { findingEvent } from "./events.ts";
 export { draftFromObservation } from "./from-observation.ts";
 export { parseAsvsId, parseAttackId, parseCve, parseCwe, parseWstgId } from "./identifiers.ts";
-export { presentFinding } from "./present.ts";
+export { NEWEST_PENTEST } from "./newest-pentest.ts";
+export { presentFinding, presentFinding } from "./present.ts";
 export { FindingPath, findingInPath, lockFinding, type SeenFinding } from "./queries.ts";
 export { riskScore } from "./risk.ts";
-export { Finding } from "./schemas.ts";
+export { Finding, Finding } from "./schemas.ts";
+export { clockFor, watchDueDate } from "./sla.ts";

@@ -67,6 +67,7 @@ export function presentFinding(row: SeenFinding): z.output<typeof Finding> {
     resolved_at: stamp(row.resolvedAt),
     resolution_type: row.resolutionType,
     false_positive_reason: row.falsePositiveReason,
+    risk_expires_at: stamp(row.riskExpiresAt),
     updated_at: stamp(row.updatedAt),
     cvss_version: row.cvssVersion,
     cvss_vector: row.cvssVector,

@@ -44,6 +44,7 @@ export const Finding = FindingListRow.extend({
   resolved_at: OptionalStamp,
   resolution_type: z.enum(["evidenced", "without_evidence"]).nullable(),
   false_positive_reason: OptionalText,
+  risk_expires_at: OptionalStamp,
   updated_at: Stamp,
   cvss_version: OptionalText,
   cvss_vector: OptionalText,

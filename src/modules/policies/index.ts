@@ -1,1 +1,1 @@
-export { policyOf } from "./queries.ts";
+export { policyOf, withDefaults } from "./queries.ts";

@@ -1,0 +1,2 @@
+export { changeStatus } from "./actions/change-status.ts";
+export { addComment } from "./actions/comments.ts";
