@@ -37,7 +37,7 @@ test("entries are found by ids as people type them, and by words", async () => {
   expect((await first("approval-classes")).id).toBe("exploit");
   const page = await api.get("/catalogs/wstg?per_page=96&page=2");
   expect(page.data).toMatchObject({ items: [{ id: "WSTG-APIT-01" }], pagination: { total: 97 } });
-  expect(page.headers.get("x-ratelimit-limit")).toBe("120");
+  expect(page.headers.get("ratelimit-limit")).toBe("120");
 });
 
 test("loaded names reach findings in a new isolate, until the load is emptied", async () => {
