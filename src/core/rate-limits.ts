@@ -26,6 +26,7 @@ export const BUCKETS = {
   invitations_to_address: { limit: 5, windowSeconds: 86_400, strict: true },
   admin: TYPICAL,
   evidence: TYPICAL,
+  summaries: { limit: 30, windowSeconds: 60 },
   reports: TYPICAL,
   ledger: { limit: 600, windowSeconds: 60 },
   streams: { limit: 600, windowSeconds: 60 },

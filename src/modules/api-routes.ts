@@ -8,11 +8,14 @@ import { cloningRoutes } from "./cloning/routes.ts";
 import { domainRoutes } from "./engagement/routes/domains.ts";
 import { roeRoutes } from "./engagement/routes/roe.ts";
 import { erasureRoutes } from "./erasure/routes.ts";
+import { findingOverviewRoutes } from "./findings/overview-routes.ts";
 import { findingRoutes } from "./findings/routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
 import { operatorRoutes } from "./plans/routes/operator.ts";
 import { tierRoutes } from "./plans/routes/tiers.ts";
 import { trialRoutes } from "./plans/routes/trials.ts";
+import { policyRoutes } from "./policies/routes.ts";
+import { qualityGateRoutes } from "./quality-gate/routes.ts";
 import { reportRoutes } from "./reports/routes.ts";
 import { runRoutes } from "./runs/routes.ts";
 import { signalRoutes } from "./signals/routes.ts";
@@ -43,6 +46,9 @@ export const API_GROUPS: RouteGroup[] = [
   triageRoutes,
   commentRoutes,
   findingRoutes,
+  findingOverviewRoutes,
+  qualityGateRoutes,
+  policyRoutes,
   reportRoutes,
   catalogRoutes,
   signalRoutes,

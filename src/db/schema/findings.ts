@@ -1,4 +1,4 @@
-import { sql } from "drizzle-orm";
+import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import {
   boolean,
   doublePrecision,
@@ -28,6 +28,11 @@ export const VALIDATION_STATUSES = [
   "legacy",
 ] as const;
 const RETEST_STATES = ["none", "pending", "fixed", "still_vulnerable", "inconclusive"] as const;
+
+/** A word's place among `words`, from 1. They are written out, because a query with parameters would miss the index. */
+export function rankOf(column: SQLWrapper, words: typeof SEVERITIES | typeof PRIORITIES): SQL {
+  return sql`array_position(${sql.raw(`'{${words.join(",")}}'::text[]`)}, ${column})`;
+}
 
 export type EvidenceExchange = { seq: number; request: string; status: number | null; response: string };
 
@@ -117,6 +122,13 @@ export const findings = pgTable(
       .on(table.ownerId, table.fingerprint)
       .where(sql`status <> 'resolved' and deleted_at is null`),
     index().on(table.ownerId, table.fingerprint, table.id),
+    index("findings_worst_first")
+      .on(table.ownerId, rankOf(table.severity, SEVERITIES), table.id)
+      .where(sql`deleted_at is null`),
+    index("findings_oldest_first").on(table.ownerId, table.id).where(sql`deleted_at is null`),
+    index("findings_due")
+      .on(table.ownerId, table.dueDate)
+      .where(sql`due_date is not null and status in ('open', 'in_progress')`),
   ],
 );
 

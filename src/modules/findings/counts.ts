@@ -1,4 +1,4 @@
-import { and, eq, gt } from "drizzle-orm";
+import { and, eq, gt, inArray } from "drizzle-orm";
 import type { Database } from "../../db/database.ts";
 import { type FindingRow, findingCounts, SEVERITIES } from "../../db/schema/findings.ts";
 import { type RiskScore, riskScore } from "./risk.ts";
@@ -11,6 +11,15 @@ export function countsOfPentest(db: Database, pentest: { id: number; ownerId: nu
     .select()
     .from(findingCounts)
     .where(and(eq(ownerId, pentest.ownerId), eq(pentestId, pentest.id), gt(count, 0)));
+}
+
+/** Each finding counts once, however many pentests saw it. */
+export function countsOfOwners(db: Database, ownerIds: number[]): Promise<Count[]> {
+  const { ownerId, pentestId, count } = findingCounts;
+  return db
+    .select()
+    .from(findingCounts)
+    .where(and(inArray(ownerId, ownerIds), eq(pentestId, 0), gt(count, 0)));
 }
 
 export function total(counts: Count[]): number {

@@ -1,8 +1,9 @@
 export { type FindingDraft, ingestFindings } from "./actions/ingest.ts";
 export { type TriageFields, writeTriage } from "./actions/write-triage.ts";
-export { isOpen } from "./counts.ts";
+export { type Count, countsOfPentest, isOpen, tally, total } from "./counts.ts";
 export { scoreVector } from "./cvss.ts";
 export { findingEvent } from "./events.ts";
+export { OUTSTANDING, OVERDUE } from "./filters.ts";
 export { draftFromObservation } from "./from-observation.ts";
 export { parseAsvsId, parseAttackId, parseCve, parseCwe, parseWstgId } from "./identifiers.ts";
 export { NEWEST_PENTEST } from "./newest-pentest.ts";

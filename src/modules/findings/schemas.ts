@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { choice, Stamp } from "../../core/fields.ts";
+import { choice, Flag, Id, optionalText, Stamp } from "../../core/fields.ts";
 import { pageOf, pageQuery } from "../../core/pagination.ts";
 import { FINDING_STATUSES, PRIORITIES, SEVERITIES, VALIDATION_STATUSES } from "../../db/schema/findings.ts";
 
@@ -68,8 +68,55 @@ export const Finding = FindingListRow.extend({
 
 const Risk = z.object({ score: z.int(), level: z.enum(["critical", "high", "medium", "low", "none"]) });
 
-export const FindingQuery = pageQuery(50).extend({ severity: choice(SEVERITIES).optional() });
+/** One word or several, with commas between them or in a repeated parameter. */
+function anyOf<const Word extends string>(words: readonly [Word, ...Word[]]): z.ZodOptional<z.ZodType<Word[]>> {
+  return z
+    .preprocess(
+      (value) => (typeof value === "string" || Array.isArray(value) ? String(value).split(",") : value),
+      z.array(choice(words)),
+    )
+    .optional();
+}
+
+const SORTS = ["severity", "created_at", "due_date", "cvss", "priority"] as const;
+
+export const FindingQuery = pageQuery(50).extend({
+  severity: anyOf(SEVERITIES),
+  status: anyOf(FINDING_STATUSES),
+  validation_status: anyOf(VALIDATION_STATUSES),
+  assigned_to: z.union([Id, choice(["me", "none"])], "must be a user's id, me or none").optional(),
+  overdue: Flag.optional(),
+  q: optionalText(200),
+  sort: choice([...SORTS, ...SORTS.map((key) => `-${key}` as const)]).default("severity"),
+});
 export const FindingPage = pageOf(FindingListRow).extend({ risk_score: Risk });
+
+export const TeamFilter = z.object({ team_id: Id.optional() });
+export const OverallQuery = FindingQuery.extend(TeamFilter.shape);
+export const OverallPage = pageOf(FindingListRow.extend({ pentest_id: z.int() })).extend({ risk_score: Risk });
+
+export const Summary = z.object({
+  total: z.int(),
+  by_status: z.record(z.enum(FINDING_STATUSES), z.int()),
+  by_severity: z.record(z.enum(SEVERITIES), z.int()),
+  risk_score: Risk,
+});
+export const OverallSummary = Summary.extend({ pentests_count: z.int() });
+
+export const ClassMetrics = z.object({
+  cwe_id: OptionalText,
+  cwe_name: OptionalText,
+  total: z.int(),
+  validated: z.int(),
+  failed: z.int(),
+  needs_manual_review: z.int(),
+  not_validatable: z.int(),
+  unvalidated: z.int(),
+  legacy: z.int(),
+  human_false_positive: z.int(),
+  automated_fp_rate: z.number().nullable(),
+});
+export const ValidationMetrics = z.object({ by_class: z.array(ClassMetrics), pentests_count: z.int() });
 
 export const Provenance = z.object({
   vulnerability_id: z.int(),

@@ -1,37 +1,99 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, count, desc, eq, inArray, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { z } from "zod";
 import type { Context } from "../../../core/context.ts";
 import { offsetOf, toPage } from "../../../core/pagination.ts";
-import { findings, SEVERITIES, sightings } from "../../../db/schema/findings.ts";
-import type { PentestRow } from "../../../db/schema/pentests.ts";
-import { countsOfPentest, riskOf, total } from "../counts.ts";
+import { findings, PRIORITIES, rankOf, SEVERITIES, sightings } from "../../../db/schema/findings.ts";
+import { owners } from "../../../db/schema/owners.ts";
+import { type PentestRow, pentests } from "../../../db/schema/pentests.ts";
+import { countsOfOwners, countsOfPentest, riskOf } from "../counts.ts";
+import { countedTotal, type Filter, isCounted, matching } from "../filters.ts";
 import { LIST_COLUMNS, presentListRow } from "../present.ts";
-import type { FindingPage, FindingQuery } from "../schemas.ts";
+import type { FindingPage, OverallPage } from "../schemas.ts";
 
-/** Worst first, then in the order of discovery. */
+/** Where a list finds a finding's id and the rank of its severity in an index. */
+interface Keys {
+  id: SQLWrapper;
+  rank: SQLWrapper;
+}
+
+function orderOf({ sort }: Filter, { id, rank }: Keys): SQL[] {
+  const way = sql.raw(sort.startsWith("-") ? "desc" : "asc");
+  const byId = sql`${id} ${way}`;
+  const thenWorst = [sql`${rank}`, sql`${id}`];
+  if (sort.endsWith("severity")) return [sql`${rank} ${way}`, byId];
+  if (sort.endsWith("created_at")) return [byId];
+  if (sort.endsWith("priority")) return [sql`${rankOf(findings.priority, PRIORITIES)} ${way}`, ...thenWorst];
+  return [sql`${sort.endsWith("cvss") ? findings.cvssBaseScore : findings.dueDate} ${way} nulls last`, ...thenWorst];
+}
+
+function ofSeverity({ severity }: Filter, { rank }: Keys): SQL | undefined {
+  const ranks = severity?.map((word) => SEVERITIES.indexOf(word) + 1);
+  return ranks && inArray(rank, ranks);
+}
+
 export async function listFindings(
-  { db }: Context,
+  { db, caller }: Context,
   pentest: PentestRow,
-  query: z.output<typeof FindingQuery>,
+  filter: Filter,
 ): Promise<z.output<typeof FindingPage>> {
-  const { severity } = query;
-  const [rows, counts] = await Promise.all([
+  const keys = { id: sightings.findingId, rank: sightings.severityRank };
+  const sighted = eq(findings.id, sightings.findingId);
+  const wanted = and(eq(sightings.pentestId, pentest.id), ofSeverity(filter, keys), matching(filter, caller.userId));
+  const [rows, counts, [scanned]] = await Promise.all([
     db
       .select(LIST_COLUMNS)
       .from(sightings)
-      .innerJoin(findings, eq(findings.id, sightings.findingId))
-      .where(
-        and(
-          eq(sightings.pentestId, pentest.id),
-          severity && eq(sightings.severityRank, SEVERITIES.indexOf(severity) + 1),
-          isNull(findings.deletedAt),
-        ),
-      )
-      .orderBy(sightings.severityRank, sightings.findingId)
-      .limit(query.per_page)
-      .offset(offsetOf(query)),
+      .innerJoin(findings, sighted)
+      .where(wanted)
+      .orderBy(...orderOf(filter, keys))
+      .limit(filter.per_page)
+      .offset(offsetOf(filter)),
     countsOfPentest(db, pentest),
+    isCounted(filter) ? [] : db.select({ total: count() }).from(sightings).innerJoin(findings, sighted).where(wanted),
   ]);
-  const matching = total(counts.filter((count) => !severity || count.severity === severity));
-  return { ...toPage(rows.map(presentListRow), matching, query), risk_score: riskOf(counts) };
+  const total = scanned?.total ?? countedTotal(counts, filter);
+  return { ...toPage(rows.map(presentListRow), total, filter), risk_score: riskOf(counts) };
+}
+
+/** Each finding once, under the newest pentest that saw it. */
+export async function listOwnersFindings(
+  { db, caller }: Context,
+  ownerIds: number[],
+  filter: Filter,
+): Promise<z.output<typeof OverallPage>> {
+  const keys = { id: findings.id, rank: rankOf(findings.severity, SEVERITIES) };
+  const order = orderOf(filter, keys);
+  const wanted = and(ofSeverity(filter, keys), matching(filter, caller.userId));
+  // An index orders one owner's findings only, so the page is merged from the head of each owner's list.
+  const heads = db
+    .select({ id: findings.id })
+    .from(findings)
+    .where(and(eq(findings.ownerId, owners.id), wanted))
+    .orderBy(...order)
+    .limit(offsetOf(filter) + filter.per_page)
+    .as("heads");
+  const newest = db
+    .select({ pentestId: sightings.pentestId, assetId: sightings.assetId })
+    .from(sightings)
+    .innerJoin(pentests, eq(pentests.id, sightings.pentestId))
+    .where(and(eq(sightings.findingId, findings.id), isNull(pentests.deletedAt)))
+    .orderBy(desc(sightings.pentestId))
+    .limit(1)
+    .as("newest");
+  const [rows, counts, scanned] = await Promise.all([
+    db
+      .select({ ...LIST_COLUMNS, assetId: newest.assetId, pentestId: newest.pentestId })
+      .from(owners)
+      .crossJoinLateral(heads)
+      .innerJoin(findings, eq(findings.id, heads.id))
+      .crossJoinLateral(newest)
+      .where(inArray(owners.id, ownerIds))
+      .orderBy(...order)
+      .limit(filter.per_page)
+      .offset(offsetOf(filter)),
+    countsOfOwners(db, ownerIds),
+    isCounted(filter) ? null : db.$count(findings, and(inArray(findings.ownerId, ownerIds), wanted)),
+  ]);
+  const items = rows.map((row) => ({ ...presentListRow(row), pentest_id: row.pentestId }));
+  return { ...toPage(items, scanned ?? countedTotal(counts, filter), filter), risk_score: riskOf(counts) };
 }

@@ -1,0 +1,1 @@
+export { coverageGaps, GAP_KINDS } from "./gaps.ts";

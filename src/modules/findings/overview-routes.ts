@@ -1,0 +1,77 @@
+import { and, inArray, isNull } from "drizzle-orm";
+import { authorizeFor, type Caller, ownerIds } from "../../core/caller.ts";
+import type { Context } from "../../core/context.ts";
+import { defineRoute, type RouteGroup } from "../../core/route.ts";
+import { pentests } from "../../db/schema/pentests.ts";
+import { PentestPath, pentestInPath } from "../pentests/index.ts";
+import { listOwnersFindings } from "./actions/list.ts";
+import { type Count, countsOfOwners, countsOfPentest } from "./counts.ts";
+import { OverallPage, OverallQuery, OverallSummary, Summary, TeamFilter, ValidationMetrics } from "./schemas.ts";
+import { metricsByClass, summaryOf } from "./summaries.ts";
+
+const reading = { method: "get", access: "vulnerabilities:read" } as const;
+
+function ownersInView(caller: Caller, teamId?: number): number[] {
+  return teamId ? [authorizeFor(caller, teamId, reading.access).ownerId] : ownerIds(caller, reading.access);
+}
+
+function countsInView({ db, caller }: Context, teamId?: number): Promise<[counts: Count[], pentests: number]> {
+  const owners = ownersInView(caller, teamId);
+  return Promise.all([
+    countsOfOwners(db, owners),
+    db.$count(pentests, and(inArray(pentests.ownerId, owners), isNull(pentests.deletedAt))),
+  ]);
+}
+
+export const findingOverviewRoutes: RouteGroup = {
+  name: "Finding overviews",
+  routes: [
+    defineRoute({
+      ...reading,
+      id: "findings.listAll",
+      path: "/vulnerabilities",
+      summary: "List findings across pentests, worst first",
+      rateLimit: "pentests",
+      query: OverallQuery,
+      response: OverallPage,
+      handle: (ctx, { query }) => listOwnersFindings(ctx, ownersInView(ctx.caller, query.team_id), query),
+    }),
+    defineRoute({
+      ...reading,
+      id: "findings.summary",
+      path: "/pentests/:pentestId/vulnerabilities/summary",
+      summary: "Count a pentest's findings",
+      rateLimit: "pentests",
+      params: PentestPath,
+      target: pentestInPath,
+      response: Summary,
+      handle: async ({ db }, { target }) => summaryOf(await countsOfPentest(db, target)),
+    }),
+    defineRoute({
+      ...reading,
+      id: "findings.summaryOfAll",
+      path: "/vulnerabilities/summary",
+      summary: "Count findings across pentests",
+      rateLimit: "summaries",
+      query: TeamFilter,
+      response: OverallSummary,
+      handle: async (ctx, { query }) => {
+        const [counts, pentests_count] = await countsInView(ctx, query.team_id);
+        return { ...summaryOf(counts), pentests_count };
+      },
+    }),
+    defineRoute({
+      ...reading,
+      id: "findings.validationMetrics",
+      path: "/vulnerabilities/validation-metrics",
+      summary: "See how findings of each class fared in validation",
+      rateLimit: "summaries",
+      query: TeamFilter,
+      response: ValidationMetrics,
+      handle: async (ctx, { query }) => {
+        const [counts, pentests_count] = await countsInView(ctx, query.team_id);
+        return { by_class: metricsByClass(counts), pentests_count };
+      },
+    }),
+  ],
+};
