@@ -567,6 +567,9 @@ CREATE UNIQUE INDEX "roes_one_active" ON "roes" USING btree ("pentest_id") WHERE
 CREATE INDEX "evidence_files_finding_id_id_index" ON "evidence_files" USING btree ("finding_id","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "findings_one_unresolved" ON "findings" USING btree ("owner_id","fingerprint") WHERE status <> 'resolved' and deleted_at is null;--> statement-breakpoint
 CREATE INDEX "findings_owner_id_fingerprint_id_index" ON "findings" USING btree ("owner_id","fingerprint","id");--> statement-breakpoint
+CREATE INDEX "findings_worst_first" ON "findings" USING btree ("owner_id",array_position('{critical,high,medium,low,info}'::text[], "severity"),"id") WHERE deleted_at is null;--> statement-breakpoint
+CREATE INDEX "findings_oldest_first" ON "findings" USING btree ("owner_id","id") WHERE deleted_at is null;--> statement-breakpoint
+CREATE INDEX "findings_due" ON "findings" USING btree ("owner_id","due_date") WHERE due_date is not null and status in ('open', 'in_progress');--> statement-breakpoint
 CREATE INDEX "sightings_finding_id_index" ON "sightings" USING btree ("finding_id");--> statement-breakpoint
 CREATE INDEX "sightings_pentest_id_severity_rank_finding_id_index" ON "sightings" USING btree ("pentest_id","severity_rank","finding_id");--> statement-breakpoint
 CREATE INDEX "operations_owner_id_id_index" ON "operations" USING btree ("owner_id","id");--> statement-breakpoint
