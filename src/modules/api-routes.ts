@@ -9,6 +9,8 @@ import { domainRoutes } from "./engagement/routes/domains.ts";
 import { roeRoutes } from "./engagement/routes/roe.ts";
 import { erasureRoutes } from "./erasure/routes.ts";
 import { findingOverviewRoutes } from "./findings/overview-routes.ts";
+import { evidenceFileRoutes } from "./evidence-files/routes.ts";
+import { exportRoutes } from "./exports/routes.ts";
 import { findingRoutes } from "./findings/routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
 import { operatorRoutes } from "./plans/routes/operator.ts";
@@ -52,6 +54,8 @@ export const API_GROUPS: RouteGroup[] = [
   reportRoutes,
   catalogRoutes,
   signalRoutes,
+  evidenceFileRoutes,
+  exportRoutes,
   tierRoutes,
   trialRoutes,
   announcementRoutes,

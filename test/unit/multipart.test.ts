@@ -44,7 +44,7 @@ test("the parts are the same however the body is cut into chunks", async () => {
     expect(await read(requestOf(BODY, size)), `chunks of ${size}`).toEqual([
       ["note", null, "text/plain", "hello"],
       ["files[]", 'Größe "a".txt', "text/csv", CONTENT],
-      ["file", "empty.txt", "text/plain", ""],
+      ["file", "empty.txt", "application/octet-stream", ""],
     ]);
   }
 });

@@ -1,3 +1,4 @@
+import type { EventEmitter } from "node:events";
 import { Busboy, type BusboyInstance } from "@fastify/busboy";
 import { chunksOf } from "../body.ts";
 import { ApiError } from "../errors.ts";
@@ -8,7 +9,7 @@ export interface Part {
   name: string;
   /** As it was sent, with any path. Null for a plain field. */
   fileName: string | null;
-  /** In lower case, without parameters. A part that declares none is `text/plain`. */
+  /** In lower case, without parameters. Where none is declared: `application/octet-stream` for a file, else `text/plain`. */
   contentType: string;
   /** Read it before asking for the next part, which skips whatever is left. */
   body: AsyncIterable<Uint8Array>;
@@ -28,12 +29,22 @@ function malformed(fault: string): ApiError {
 }
 
 function parserFor(request: Request): BusboyInstance {
+  if (!isMultipart(request)) throw malformed("its Content-Type is another");
   try {
     const headers = { "content-type": request.headers.get("content-type") ?? "" };
     return new Busboy({ headers, preservePath: true, isPartAFile: () => true, limits: { parts: MAX_PARTS } });
   } catch {
     throw malformed("its Content-Type names no boundary. Let your HTTP client set that header");
   }
+}
+
+/**
+ * Busboy reports a part with no Content-Type as `text/plain`, and Python's `requests` sends every file so.
+ * Only its inner parser shows the headers. `hear` is called just before the part's `file` event.
+ */
+function onPartHeaders(parser: BusboyInstance, hear: (headers: object) => void): void {
+  const inner = (parser as unknown as { _parser: { parser: EventEmitter } })._parser.parser;
+  inner.prependListener("part", (part: EventEmitter) => part.on("header", hear));
 }
 
 /** Browsers and curl write a quote or a line break in a name as a percent escape, and escape nothing else. */
@@ -56,6 +67,10 @@ export async function* partsOf(request: Request, maxBytes: number): AsyncGenerat
   }
   const cutShort = (): void => fail("it ends before its closing boundary, or uses another than its Content-Type names");
 
+  let typed = false;
+  onPartHeaders(parser, (headers) => {
+    typed = "content-type" in headers;
+  });
   parser.on("error", cutShort);
   parser.on("partsLimit", () => fail(`it has more than ${MAX_PARTS} parts`));
   parser.on("finish", () => {
@@ -66,7 +81,7 @@ export async function* partsOf(request: Request, maxBytes: number): AsyncGenerat
     const part: Arriving = {
       name: name ?? "",
       fileName: fileName === undefined ? null : unescaped(fileName),
-      contentType,
+      contentType: typed || fileName === undefined ? contentType : "application/octet-stream",
       chunks: [],
       ended: false,
     };

@@ -17,7 +17,7 @@ export interface Identity {
 }
 
 /** `/orders/17/` and `/orders/18` are one endpoint. */
-function pathShape(path: string): string {
+export function pathShape(path: string): string {
   const segments = path.split("/").filter(Boolean);
   return `/${segments.map((segment) => (ID_SEGMENT.test(segment) ? "{id}" : segment)).join("/")}`;
 }

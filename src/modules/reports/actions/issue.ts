@@ -2,6 +2,7 @@ import type { Context, Services } from "../../../core/context.ts";
 import { canonicalJson, randomHex, sha256 } from "../../../core/crypto.ts";
 import { ApiError } from "../../../core/errors.ts";
 import { stamp } from "../../../core/time.ts";
+import { storeFiles } from "../../../core/uploads/staging.ts";
 import { VERSION } from "../../../core/version.ts";
 import type { PentestRow } from "../../../db/schema/pentests.ts";
 import { type ReportFormat, type ReportRow, reports } from "../../../db/schema/reports.ts";
@@ -41,18 +42,6 @@ async function render(services: Services, format: ReportFormat, payload: Uint8Ar
   }
 }
 
-async function store(services: Services, files: ReportFile[]): Promise<void> {
-  const outcomes = await Promise.allSettled(
-    files.map(({ key, content, format, name }) =>
-      services.files.put(key, content, { contentType: FILE_TYPES[format].contentType, fileName: name }),
-    ),
-  );
-  const failure = outcomes.find((outcome) => outcome.status === "rejected");
-  if (!failure) return;
-  services.defer(Promise.all(files.map(({ key }) => services.files.remove(key))));
-  throw failure.reason;
-}
-
 /** Renders every format, then stores every file, then writes all rows in one statement: all are sealed, or none. */
 export async function issueReports(ctx: Context, pentest: PentestRow, profile: Profile): Promise<ReportRow[]> {
   if (!isFinished(pentest.status)) {
@@ -73,7 +62,6 @@ export async function issueReports(ctx: Context, pentest: PentestRow, profile: P
       content: await render(ctx, format, payload),
     });
   }
-  await store(ctx, files);
 
   const sealedAt = new Date();
   const payloadSha256 = sha256(payload);
@@ -100,6 +88,12 @@ export async function issueReports(ctx: Context, pentest: PentestRow, profile: P
       }),
     };
   });
-  // The files stay if this throws: the statement may have committed though its answer was lost.
-  return ctx.db.insert(reports).values(rows).returning();
+  return storeFiles(ctx, {
+    keys: files.map(({ key }) => key),
+    put: () =>
+      files.map(({ key, content, format, name }) =>
+        ctx.files.put(key, content, { contentType: FILE_TYPES[format].contentType, fileName: name }),
+      ),
+    record: (tx) => tx.db.insert(reports).values(rows).returning(),
+  });
 }

@@ -1,0 +1,33 @@
+import { and, eq } from "drizzle-orm";
+import type { z } from "zod";
+import type { Context } from "../../core/context.ts";
+import { found } from "../../core/errors.ts";
+import type { Owned } from "../../core/route.ts";
+import type { Database } from "../../db/database.ts";
+import { type EvidenceFileRow, evidenceFiles } from "../../db/schema/evidence-files.ts";
+import { findingInPath, type SeenFinding } from "../findings/index.ts";
+import type { EvidenceFilePath } from "./schemas.ts";
+
+export interface FileOfFinding extends Owned {
+  finding: SeenFinding;
+  file: EvidenceFileRow;
+}
+
+export function filesOf(db: Database, findingId: number): Promise<EvidenceFileRow[]> {
+  return db.select().from(evidenceFiles).where(eq(evidenceFiles.findingId, findingId)).orderBy(evidenceFiles.id);
+}
+
+export async function countFiles(db: Database, findingId: number): Promise<number> {
+  return db.$count(evidenceFiles, eq(evidenceFiles.findingId, findingId));
+}
+
+export async function fileInPath(ctx: Context, path: z.output<typeof EvidenceFilePath>): Promise<FileOfFinding> {
+  const [finding, [file]] = await Promise.all([
+    findingInPath(ctx, path),
+    ctx.db
+      .select()
+      .from(evidenceFiles)
+      .where(and(eq(evidenceFiles.id, path.evidenceFileId), eq(evidenceFiles.findingId, path.findingId))),
+  ]);
+  return { ownerId: finding.ownerId, finding, file: found(file, "The evidence file") };
+}

@@ -1,0 +1,9 @@
+import { presentFinding } from "../../findings/index.ts";
+import type { Pages } from "../pages.ts";
+import { jsonItems } from "../stream.ts";
+
+export async function* writeJson(pages: Pages): AsyncGenerator<string> {
+  yield '{"success":true,"data":{"vulnerabilities":[';
+  yield* jsonItems(pages, presentFinding);
+  yield "]}}\n";
+}
