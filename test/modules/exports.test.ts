@@ -187,8 +187,9 @@ test.each([0, 400, 401])("every format holds each of %i findings once", async (c
   expect((await get("defectdojo")).body.findings).toHaveLength(count);
 });
 
-test("a failure in mid-stream breaks the download instead of ending it", async () => {
+test("a failure in mid-stream leaves a download that cannot be read as a whole one", async () => {
   const { ids, get } = await pentestWith(401);
   await stack.sql("update findings set created_at = 'infinity' where id = $1", [ids.at(-1)]);
-  await expect(get("csv")).rejects.toThrow(/terminated|fetch failed/);
+  await expect(get("csv").then(({ text }) => parse(text).length)).rejects.toThrow(/Quote Not Closed|terminated/);
+  await expect(get("json")).rejects.toThrow(/JSON|terminated/);
 });
