@@ -4,6 +4,8 @@ export const ERROR_STATUS = {
   invalid_json: 400,
   invalid_token: 400,
   invalid_text: 400,
+  unknown_format: 400,
+  unreadable_file: 400,
   invalid_multipart: 400,
   invalid_file: 400,
   file_too_large: 400,

@@ -12,6 +12,7 @@ import { findingOverviewRoutes } from "./findings/overview-routes.ts";
 import { evidenceFileRoutes } from "./evidence-files/routes.ts";
 import { exportRoutes } from "./exports/routes.ts";
 import { findingRoutes } from "./findings/routes.ts";
+import { importRoutes } from "./imports/routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
 import { operatorRoutes } from "./plans/routes/operator.ts";
 import { tierRoutes } from "./plans/routes/tiers.ts";
@@ -52,6 +53,7 @@ export const API_GROUPS: RouteGroup[] = [
   qualityGateRoutes,
   policyRoutes,
   reportRoutes,
+  importRoutes,
   catalogRoutes,
   signalRoutes,
   evidenceFileRoutes,

@@ -1,4 +1,4 @@
-export { type FindingDraft, ingestFindings } from "./actions/ingest.ts";
+export { type FindingDraft, ingestFindings, placeDraft } from "./actions/ingest.ts";
 export { type TriageFields, writeTriage } from "./actions/write-triage.ts";
 export { type Count, countsOfPentest, isOpen, tally, total } from "./counts.ts";
 export { scoreVector } from "./cvss.ts";

@@ -3,7 +3,7 @@ import { toSnakeCase } from "drizzle-orm/casing";
 import type { Transaction } from "../../../core/context.ts";
 import { batches, excluded, lockFor } from "../../../db/database.ts";
 import { type FindingRow, findings, sightings } from "../../../db/schema/findings.ts";
-import type { PentestRow } from "../../../db/schema/pentests.ts";
+import type { AssetRow, PentestRow } from "../../../db/schema/pentests.ts";
 import type { RemediationPolicy } from "../../../db/schema/policies.ts";
 import { assetsOf } from "../../pentests/index.ts";
 import { policyOf } from "../../policies/index.ts";
@@ -25,7 +25,13 @@ export interface FindingDraft {
   discriminator?: string;
   /** Names the asset when the endpoint is only a path. It is not stored. */
   assetValue?: string | null;
+  /** Replaces the computed one, for a caller that has matched or told apart its drafts itself. */
+  fingerprint?: string;
 }
+
+type DraftIdentity = Omit<FindingDraft, "fields"> & {
+  fields: Pick<NewFinding, "title" | "cwe" | "affectedEndpoint" | "affectedParameter">;
+};
 
 interface Source {
   pentest: Pick<PentestRow, "id" | "ownerId" | "ephemeral">;
@@ -107,6 +113,20 @@ function withClock(row: NewFinding, known: Summary | undefined, policy: Remediat
   return { ...row, ephemeral, ...clockFor({ severity, validationStatus, ephemeral }, policy, new Date()) };
 }
 
+export function placeDraft(
+  assets: AssetRow[],
+  ownerId: number,
+  draft: DraftIdentity,
+): { assetId: number | null; fingerprint: string } {
+  const { fields, assetValue, discriminator = normaliseTitle(fields.title) } = draft;
+  const { assetId, scope, path } = locate(assets, fields.affectedEndpoint ?? null, assetValue);
+  const [cwe, parameter] = [fields.cwe ?? null, fields.affectedParameter ?? null];
+  return {
+    assetId,
+    fingerprint: draft.fingerprint ?? fingerprintOf({ ownerId, scope, cwe, path, parameter, discriminator }),
+  };
+}
+
 /** Files findings under a pentest. One that the owner already has is updated; one that was resolved is a regression. */
 export async function ingestFindings(tx: Transaction, source: Source, drafts: FindingDraft[]): Promise<Ingested> {
   const ingested: Ingested = { created: [], updated: [] };
@@ -115,10 +135,9 @@ export async function ingestFindings(tx: Transaction, source: Source, drafts: Fi
   await lockFor(tx.db, "ingest", ownerId);
   const [assets, policy] = await Promise.all([assetsOf(tx.db, pentestId), policyOf(tx.db, ownerId)]);
   const placed = new Map<string, Placed>();
-  for (const { fields, assetValue, discriminator = normaliseTitle(fields.title) } of drafts) {
-    const { assetId, scope, path } = locate(assets, fields.affectedEndpoint ?? null, assetValue);
-    const parameter = fields.affectedParameter ?? null;
-    const fingerprint = fingerprintOf({ ownerId, scope, path, parameter, discriminator, cwe: fields.cwe ?? null });
+  for (const draft of drafts) {
+    const { fields } = draft;
+    const { assetId, fingerprint } = placeDraft(assets, ownerId, draft);
     if (placed.has(fingerprint) && fields.validationStatus !== "validated") continue;
     const row = { ...fields, ownerId, ephemeral, fingerprint, evidenceSha256: evidenceDigest(fields.evidence) };
     placed.set(fingerprint, { row, assetId });

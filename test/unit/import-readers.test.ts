@@ -1,0 +1,138 @@
+import { expect, test } from "vitest";
+import { placeDraft } from "../../src/modules/findings/index.ts";
+import { openReport } from "../../src/modules/imports/detect.ts";
+import { draftOf } from "../../src/modules/imports/draft.ts";
+import { type Outcome, planImport } from "../../src/modules/imports/plan.ts";
+import { burpReport, CSV_ROWS, csvOf, nucleiRecord, SHOP, zapAlert, zapReport } from "../support/scanner-reports.ts";
+
+async function read(file: string | Buffer) {
+  const report = await openReport(Buffer.from(file));
+  const outcome: Outcome = { read: 0, skipped: [] };
+  const found: any[] = [];
+  for await (const { accepted, fingerprint } of planImport(
+    report,
+    (draft) => placeDraft([], 1, draft).fingerprint,
+    outcome,
+  )) {
+    const { discovery: _discovery, ...fields } = (await draftOf(accepted, report.format)).fields;
+    found.push({ ...fields, fingerprint });
+  }
+  return { format: report.format, ...outcome, found };
+}
+
+const utf16 = (text: string) => Buffer.from(`\uFEFF${text}`, "utf16le");
+const clean = csvOf(CSV_ROWS);
+const [header = [], ...rows] = CSV_ROWS;
+
+test.each<[string, string | Buffer]>([
+  ["semicolons and decimal commas", csvOf(CSV_ROWS, ";").replace("7.5", "7,5").replace("3.1", "3,1")],
+  ["tabs in UTF-16", utf16(csvOf(CSV_ROWS, "\t"))],
+  ["big-endian UTF-16", utf16(clean).swap16()],
+  ["a sep= line after a byte-order mark", `\uFEFFsep=;\r\n${csvOf(CSV_ROWS, ";")}`],
+  ["Windows-1252", Buffer.from(clean.replace("€", "\x80"), "latin1")],
+  ["title rows and empty rows", csvOf([["Findings, by severity"], [], header, ["", "", ""], ...rows, []])],
+  [
+    "other header case and spacing",
+    csvOf([[" TITLE", "cwe id", "URL ", "severity", "description", "CVSSv3 Score"], ...rows]),
+  ],
+  ["no last line break", clean.trimEnd()],
+])("a CSV with %s gives the same findings as a clean one", async (_name, file) => {
+  const result = await read(file);
+  expect(result).toEqual(await read(clean));
+  expect(result.found).toMatchObject([
+    { title: "Injection in café search", description: "Costs 5 €; really, it does", cvssBaseScore: 7.5, cwe: 89 },
+    { severity: "low" },
+  ]);
+});
+
+test("JSON and XML are read with a byte-order mark, in UTF-16 and in a declared encoding", async () => {
+  for (const file of [burpReport("Café"), nucleiRecord("Café"), zapReport([zapAlert("1", "Café", 0, [])])]) {
+    for (const saved of [`\uFEFF${file}`, utf16(file)])
+      expect((await read(saved)).found).toMatchObject([{ title: "Café" }]);
+  }
+  const cyrillic = burpReport("\xc4\xe0", { prolog: '<?xml version="1.0" encoding="windows-1251"?>' });
+  expect((await read(Buffer.from(cyrillic, "latin1"))).found).toMatchObject([{ title: "Да" }]);
+});
+
+test("declared XML entities stay text, and markup inside them is no result", async () => {
+  const prolog = '<!DOCTYPE issues [<!ENTITY own "resolved"><!ENTITY more "<b><issue></issue>">]>';
+  const result = await read(burpReport("&own; &nbsp; &lt;&#65;&#x42;&amp;", { prolog }));
+  expect(result).toMatchObject({ read: 1, found: [{ title: "&own; &nbsp; <AB&" }] });
+});
+
+test("HTML becomes text, credentials are masked, and the validator gets the whole URL", async () => {
+  const request =
+    'POST /find?q=1&token=hush1 HTTP/1.1\r\nCookie: a=hush2\r\nAuthorization: Basic hush3\r\nX-Api-Key: hush4\r\n\r\n{"password":"hush5"}';
+  const { checkSubject, ...shown } = (await read(burpReport("SQL injection", { request }))).found[0];
+  expect(JSON.stringify(shown)).not.toContain("hush");
+  expect(shown).toMatchObject({ description: "The q parameter takes <tags>.\n\n- One", checkId: "sql-injection" });
+  expect(checkSubject).toEqual({
+    imported: { method: "POST", url: `${SHOP}/find?q=1&token=hush1`, parameter: "q", body: '{"password":"[masked]"}' },
+  });
+});
+
+test("all three generations of Nuclei are read, around torn lines", async () => {
+  const lines = [
+    '{"template-id":"torn","info":{"na',
+    JSON.stringify({ template: "first", name: "First", severity: "high", matched: SHOP }),
+    JSON.stringify({ templateID: "second", info: { name: "Second", severity: "medium" }, matched: SHOP }),
+    nucleiRecord("third"),
+    nucleiRecord("cut").slice(0, 30),
+  ];
+  expect(await read(lines.join("\n"))).toMatchObject({
+    read: 5,
+    skipped: [{ index: 0 }, { index: 4 }],
+    found: [{ severity: "high" }, { title: "Second" }, { title: "third" }],
+  });
+});
+
+test("a report cut at any byte is refused", async () => {
+  const sarif = JSON.stringify({ runs: [{ results: [{ ruleId: "a" }, { ruleId: "b" }] }] });
+  for (const file of [
+    sarif,
+    burpReport("A"),
+    zapReport([zapAlert("1", "A", 0, [])]),
+    `[${nucleiRecord("a")},\n${nucleiRecord("b")}]`,
+  ]) {
+    for (let length = 0; length < file.length; length++) {
+      await expect(read(file.slice(0, length)), file.slice(0, length)).rejects.toMatchObject({ status: 400 });
+    }
+  }
+});
+
+test("a CSV that is cut off is refused or reported", async () => {
+  await expect(read(clean.slice(0, -10))).rejects.toThrow("cut off");
+  expect((await read(clean.slice(0, clean.indexOf("Low") + 3))).skipped).toEqual([
+    { index: 1, reason: expect.stringContaining("cut off") },
+  ]);
+});
+
+test("distinct results keep their fingerprints in any order, and a repeat is reported", async () => {
+  const at = [
+    { uri: `${SHOP}/a`, param: "q" },
+    { uri: `${SHOP}/b`, param: "q" },
+  ];
+  const alerts = [zapAlert("40018", "SQL injection", 89, at), zapAlert("40019", "MySQL injection", 89, at)];
+  const prints = async (some: object[]) =>
+    (await read(zapReport(some))).found.map((each) => `${each.fingerprint} ${each.title}`).sort();
+  expect(new Set((await prints(alerts)).map((print) => print.slice(0, 64))).size).toBe(4);
+  expect(await prints([...alerts].reverse())).toEqual(await prints(alerts));
+  expect((await read(zapReport([...alerts, alerts[1]]))).skipped).toEqual([
+    { index: 2, reason: "It is the same finding as result 1." },
+  ]);
+});
+
+test.each<[string, number, string, string | undefined]>([
+  ["Cookie No HttpOnly Flag", 16, SHOP, "cookie-without-httponly"],
+  ["X-Content-Type-Options Header Missing", 693, SHOP, "missing-nosniff"],
+  ["CSP: Wildcard Directive", 693, SHOP, undefined],
+  ["Git configuration", 200, `${SHOP}/.git/config`, "exposed-repository"],
+  ["Basic XSS", 80, SHOP, "reflected-xss"],
+  ["SQL injection", 89, "src/db.ts", undefined],
+])("%s (CWE-%i) at %s goes to the check %s", async (title, cwe, uri, checkId) => {
+  const [finding] = (await read(zapReport([zapAlert("1", title, cwe, [{ uri }])]))).found;
+  expect([finding.checkId, finding.validationStatus]).toEqual([
+    checkId,
+    checkId ? "needs_manual_review" : "not_validatable",
+  ]);
+});
