@@ -101,7 +101,10 @@ describe("identity", () => {
 
   test("a preview's proved finding has no deadline until a real test sees it", async () => {
     const tenant = await newTenant();
-    const site = await smallSite((_url, response) => void response.removeHeader("x-content-type-options"));
+    const site = await smallSite((url, response) => {
+      response.removeHeader("x-content-type-options");
+      return url.pathname === "/" ? "<p>Welcome</p>" : undefined;
+    });
     const seenBy = async (fields: object) =>
       (await findingsOf(tenant, (await testedPentest(tenant, site.url, {}, fields)).pentest.id))[0];
     const early = await seenBy({ ephemeral: true });
