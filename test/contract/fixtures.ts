@@ -57,6 +57,7 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
   commentId: async (world) => {
     const path = `/pentests/${await world.id("pentestId")}/vulnerabilities/${await world.id("findingId")}/comments`;
     return (await ok(world.tenant.api.post(path, { comment: "Seen" }))).id;
+  },
   evidenceFileId: async (world) => {
     const path = `/pentests/${await world.id("pentestId")}/vulnerabilities/${await world.id("findingId")}/evidence-files`;
     return (await ok(world.tenant.api.post(path, { files: [{ name: "fix.txt", data: btoa("Fixed") }] }))).items[0].id;

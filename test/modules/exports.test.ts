@@ -191,5 +191,5 @@ test("a failure in mid-stream leaves a download that cannot be read as a whole o
   const { ids, get } = await pentestWith(401);
   await stack.sql("update findings set created_at = 'infinity' where id = $1", [ids.at(-1)]);
   await expect(get("csv").then(({ text }) => parse(text).length)).rejects.toThrow(/Quote Not Closed|terminated/);
-  await expect(get("json")).rejects.toThrow(/JSON|terminated/);
+  await expect(get("json").then(({ text }) => JSON.parse(text))).rejects.toThrow(/JSON|terminated/);
 });
