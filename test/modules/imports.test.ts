@@ -104,3 +104,50 @@ test("a scanner's result meets the engine's finding and leaves its proof alone",
   expect(await ok(tenant.api.post(`${path}/vulnerabilities/import`, file))).toMatchObject({ created: 0, updated: 2 });
   expect(await findingsOf(tenant, pentest.id)).toEqual(before);
 });
+
+test.each(["csv", "json", "sarif", "defectdojo"])(
+  "our %s export matches at home, and is new to another owner",
+  async (format) => {
+    const [home, away] = await Promise.all([importer(), importer()]);
+    const row = {
+      title: "=Injection",
+      severity: "High",
+      cwe: 89,
+      description: "- a_b <c> [d]",
+      mitigation: "Bind *it*",
+      param: "q",
+      endpoints: ["https://shop.invalid/find"],
+    };
+    const bare = { title: "Banner", severity: "Low", description: "Old" };
+    await ok(
+      home.send({ findings: [row, { ...row, title: "Blind injection" }, bare, { ...bare, title: "Fixed later" }] }),
+    );
+    const change = (set: string, title: string) =>
+      home.tenant.stack.sql(`update findings set ${set} where owner_id = $1 and title = $2`, [home.tenant.id, title]);
+    await change("validation_status = 'validated'", row.title);
+    const file = new Uint8Array(
+      await (await home.tenant.api.fetch("GET", `${home.path}/export?format=${format}`)).arrayBuffer(),
+    );
+    await change("status = 'resolved'", "Fixed later");
+
+    expect(await ok(home.send(file))).toMatchObject({
+      read: 4,
+      created: 0,
+      updated: 3,
+      skipped: [{ reason: expect.stringContaining("resolved") }],
+    });
+    expect(await ok(away.send(file))).toMatchObject({ created: 4, skipped: [] });
+    expect(await ok(away.send(file))).toMatchObject({ created: 0, updated: 4 });
+    expect(await findingsOf(away.tenant, away.pentest.id)).toContainEqual(
+      expect.objectContaining({
+        vulnerability: row.title,
+        description: row.description,
+        resolution: row.mitigation,
+        cwe_id: "CWE-89",
+        affected_endpoint: row.endpoints[0],
+        affected_parameter: "q",
+        validation_status: "needs_manual_review",
+      }),
+    );
+  },
+);

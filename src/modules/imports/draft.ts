@@ -28,7 +28,10 @@ function checked(name: string, text: string | undefined, max: number): string {
 
 /** Throws `Skip` for a result that cannot be stored. */
 export function accept(reported: Reported): Accepted {
-  const title = checked("title", reported.title, 4 * MAX_TITLE).replace(/\s+/g, " ");
+  const title = checked("title", reported.title, 4 * MAX_TITLE)
+    .replace(/\p{Cc}\[[\d;]*m/gu, "")
+    .replace(/[\s\p{Cc}]+/gu, " ")
+    .trim();
   if (!title) throw new Skip("The result has no title.");
   const url = checked("endpoint", reported.endpoint, 8000).replace(/^(\w+:\/\/)[^/?#]*@/, "$1");
   const parameter = checked("parameter", reported.parameter, 500);

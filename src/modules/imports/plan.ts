@@ -5,6 +5,8 @@ import { VAGUE } from "./validators.ts";
 
 /** Bounds the memory that the fingerprints and the skipped list take. */
 const MAX_PLACES = 100_000;
+/** In characters. Every place repeats its result's prose, so a small file could otherwise fill the database. */
+const MAX_PROSE_IN_ALL = 200_000_000;
 
 export interface Planned {
   index: number;
@@ -45,11 +47,14 @@ function rankOf({ reported: { rule, detail = "", fingerprint } }: Accepted): num
 async function lowestRanks(report: Report, fingerprintOf: Fingerprinter): Promise<Map<string, number>> {
   const lowest = new Map<string, number>();
   let places = 0;
+  let prose = 0;
   for await (const entry of report.entries()) {
     for (const read of entry) {
       if (++places > MAX_PLACES) throw unreadable("The file has over 100,000 results and instances. Split it.");
       const accepted = attempt(() => accept(read()));
       if (typeof accepted === "string") continue;
+      prose += accepted.reported.description.length + (accepted.reported.resolution?.length ?? 0);
+      if (prose > MAX_PROSE_IN_ALL) throw unreadable("The file's findings would hold over 200 MB of text. Split it.");
       const [fingerprint, rank] = [sharedPrint(accepted, fingerprintOf), rankOf(accepted)];
       lowest.set(fingerprint, Math.min(rank, lowest.get(fingerprint) ?? rank));
     }

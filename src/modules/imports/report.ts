@@ -54,3 +54,17 @@ export function skipped(reason: string): Entry {
 export function unreadable(cause: string): ApiError {
   return new ApiError("unreadable_file", `${cause} Nothing was imported.`);
 }
+
+/** Reads what a result's places share a single time, also when that fails. */
+export function once<Value>(read: () => Value): () => Value {
+  let outcome: { value: Value } | { error: unknown } | undefined;
+  return () => {
+    try {
+      outcome ??= { value: read() };
+    } catch (error) {
+      outcome = { error };
+    }
+    if ("error" in outcome) throw outcome.error;
+    return outcome.value;
+  };
+}

@@ -62,7 +62,7 @@ const SEVERITY_WORDS = new Map<string, Severity>([
 ]);
 
 export function severityNamed(value: unknown): Severity | undefined {
-  return SEVERITY_WORDS.get(textOf(value).toLowerCase());
+  return SEVERITY_WORDS.get(textOf(value).slice(0, 40).normalize("NFKC").toLowerCase().replace(/\.$/, ""));
 }
 
 export function severityOf(value: unknown): Severity {
@@ -103,8 +103,11 @@ export function urlsIn(...values: unknown[]): string[] {
 
 /** A score from 0 to 10, with a decimal point or comma. */
 export function scoreOf(...values: unknown[]): number | undefined {
-  const text = textOf(...values).replace(",", ".");
-  return /^\d\d?(\.\d+)?$/.test(text) && Number(text) <= 10 ? Number(text) : undefined;
+  const text = textOf(...values)
+    .slice(0, 40)
+    .normalize("NFKC")
+    .replace(",", ".");
+  return /^\d\d?(\.\d+)?(e[+-]?\d+)?$/i.test(text) && Number(text) <= 10 ? Number(text) : undefined;
 }
 
 export function fingerprintIn(...values: unknown[]): string | undefined {

@@ -15,6 +15,8 @@ import {
   urlsIn,
 } from "../values.ts";
 
+const [LF, CR, COMMA, OPEN_BRACE, CLOSE_BRACE] = Buffer.from("\n\r,{}");
+
 /** Three generations: `template` with no `info`, then `templateID`, then `template-id`. */
 function readRecord(value: unknown): Reported {
   const record = resultOf(value);
@@ -61,11 +63,11 @@ export function nucleiJson(records: JsonSpan): Report {
 
 function lineAt(bytes: Buffer, start: number): JsonSpan {
   let end = start;
-  while (end < bytes.length && bytes[end] !== 0x0a && bytes[end] !== 0x0d) end++;
+  while (end < bytes.length && bytes[end] !== LF && bytes[end] !== CR) end++;
   // A lone brace opens a record that was printed over many lines, as jq does.
-  return end === start + 1 && bytes[start] === 0x7b && end < bytes.length
+  return end === start + 1 && bytes[start] === OPEN_BRACE && end < bytes.length
     ? new JsonSpan(bytes, start)
-    : new JsonSpan(bytes, start, end);
+    : new JsonSpan(bytes, start, bytes[end - 1] === COMMA && bytes[end - 2] === CLOSE_BRACE ? end - 1 : end);
 }
 
 export function nucleiLines(bytes: Buffer): Report {
@@ -76,7 +78,7 @@ export function nucleiLines(bytes: Buffer): Report {
         // Files that were joined each bring their byte-order mark.
         const line = lineAt(bytes, bytes.toString("hex", at, at + 4) === "efbbbf7b" ? at + 3 : at);
         yield [() => readRecord(line.value())];
-        at = skipSpace(bytes, line.end);
+        at = skipSpace(bytes, bytes[line.end] === COMMA ? line.end + 1 : line.end);
       }
     },
   };

@@ -1,4 +1,4 @@
-import { type Entry, type Report, type Reported, Skip, skipped } from "../report.ts";
+import { type Entry, once, type Report, type Reported, Skip, skipped } from "../report.ts";
 import type { JsonSpan } from "../syntax/json.ts";
 import {
   cvesIn,
@@ -123,12 +123,9 @@ export function* entryOfRow(row: Fields, tool: string): Entry {
     (each) => each !== "",
   );
   if (endpoints.length === 0) yield () => readRow(row, tool);
-  let common: Reported | undefined;
+  const common = once(() => readRow(row, tool));
   for (const endpoint of endpoints) {
-    yield () => {
-      common ??= readRow(row, tool);
-      return { ...common, ...placeOf(endpoint) };
-    };
+    yield () => ({ ...common(), ...placeOf(endpoint) });
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Entry, type Report, type Reported, Skip } from "../report.ts";
+import { type Entry, once, type Report, type Reported, Skip } from "../report.ts";
 import { plainText } from "../syntax/html.ts";
 import type { JsonSpan } from "../syntax/json.ts";
 import { xmlRecords } from "../syntax/xml.ts";
@@ -44,16 +44,16 @@ function message(header: unknown, body: unknown): string {
 }
 
 function* entryOf(alert: Fields, instances: Iterable<() => unknown>): Entry {
-  let common: Reported | undefined;
+  const [shared, otherInfo] = [once(() => readAlert(alert)), once(() => plainText(textOf(alert.otherinfo)))];
   const at = (instance: Fields): Reported => {
-    common ??= readAlert(alert);
+    const common = shared();
     return {
       ...common,
       description: paragraphs(
         common.description,
         labelled("Attack", textOf(instance.attack)),
         labelled("Evidence", textOf(instance.evidence)),
-        plainText(textOf(instance.otherinfo, alert.otherinfo)),
+        plainText(textOf(instance.otherinfo)) || otherInfo(),
       ),
       endpoint: strictText("URI", instance.uri),
       parameter: strictText("parameter", instance.param),

@@ -7,7 +7,7 @@ const MARKUP = /<\/?(p|br|ul|li|b|i|a|div|pre|code)\b[^<>]{0,500}>/i;
 
 /** A scanner's prose as plain text. Prose with no markup stays as it is, so that a quoted `<script>` survives. */
 export function plainText(html: string): string {
-  if (!MARKUP.test(html)) return html;
+  if (!MARKUP.test(html)) return html.slice(0, MAX_HTML);
   let text = "";
   const parser = new Parser({
     ontext: (part) => {
