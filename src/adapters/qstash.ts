@@ -8,13 +8,15 @@ type QStashSettings = Pick<
 >;
 
 const BATCH_SIZE = 100;
+const LANE_PARALLELISM = 8;
 const TIMEOUT_MS = 3000;
 const CLOCK_TOLERANCE_SECONDS = 5;
 
-function toMessage({ url, body, dueAt, key }: Alarm) {
+function toMessage({ url, body, dueAt, key, lane }: Alarm) {
   // QStash counts in whole seconds. Rounding up keeps an alarm from ringing early; one that is due needs no time.
   const notBefore = dueAt.getTime() > Date.now() ? Math.ceil(dueAt.getTime() / 1000) : undefined;
-  return { url, body, notBefore, deduplicationId: key, headers: { "content-type": "application/json" } };
+  const flowControl = lane ? { key: lane, parallelism: LANE_PARALLELISM } : undefined;
+  return { url, body, notBefore, flowControl, deduplicationId: key, headers: { "content-type": "application/json" } };
 }
 
 /** Undefined when QStash failed or was too slow. The SDK takes no signal, so a slow call is left behind. */

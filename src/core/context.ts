@@ -33,6 +33,8 @@ export interface Services {
 export interface JobKind<Payload> {
   name: string;
   payload?: Payload;
+  /** Only a few jobs of one lane run at a time. Letters, digits and `-`. */
+  lane?(payload: Payload): string;
 }
 
 /** It offers no port, because no network call may happen inside a transaction. */

@@ -35,10 +35,12 @@ export const ERROR_STATUS = {
   username_taken: 409,
   scope_changed: 409,
   idempotency_in_progress: 409,
+  work_in_progress: 409,
 
   body_too_large: 413,
 
   idempotency_key_reused: 422,
+  webhook_inactive: 422,
   no_model_configured: 422,
   trial_used: 422,
   trial_not_higher: 422,

@@ -82,3 +82,12 @@ export const Moment = z
 export const Stamp = z.string().regex(/^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d$/);
 
 export const Message = z.object({ message: z.string() });
+
+export const HttpsUrl = text(2000)
+  .transform((value, context) => {
+    const url = URL.canParse(value) ? new URL(value) : undefined;
+    if (url?.protocol === "https:" && !url.username && !url.password) return url.href.split("#")[0] ?? "";
+    context.addIssue({ code: "custom", message: "must be an HTTPS URL with no user name or password" });
+    return z.NEVER;
+  })
+  .meta({ format: "uri" });

@@ -32,6 +32,8 @@ export interface Alarm {
   dueAt: Date;
   /** Letters, digits, `-` and `_`. An alarm whose key was seen in the last ten minutes is dropped. */
   key: string;
+  /** Alarms of one lane ring only a few at a time. */
+  lane?: string;
 }
 
 /** The alarm clock behind the outbox. */

@@ -28,6 +28,9 @@ export const BUCKETS = {
   evidence: TYPICAL,
   summaries: { limit: 30, windowSeconds: 60 },
   reports: TYPICAL,
+  webhooks: TYPICAL,
+  /** Pings, redeliveries and recoveries, for each subscription and for each user. */
+  webhook_sends: { limit: 20, windowSeconds: 3600 },
   ledger: { limit: 600, windowSeconds: 60 },
   streams: { limit: 600, windowSeconds: 60 },
   launch: { ...TYPICAL, strict: true },

@@ -9,6 +9,8 @@ const ReleaseFilter = z.strictObject({
   ids: z.array(z.string()).optional(),
 });
 
+const Faults = z.strictObject({ refuse_publishes: z.boolean().optional(), double_callbacks: z.boolean().optional() });
+
 interface ControlOptions extends Pick<EmbeddedServices, "mail" | "queue"> {
   apiKey: string;
   runCron(): Promise<void>;
@@ -26,12 +28,21 @@ export function startControl({ apiKey, mail, queue, runCron }: ControlOptions): 
       case "GET /queue":
         return embedded(queue, "The queue").waiting();
       case "POST /queue/release":
-        return { released: await embedded(queue, "The queue").release(await readFilter(request)) };
+        return { released: await embedded(queue, "The queue").release(await readOptions(request, ReleaseFilter)) };
+      case "PUT /queue/faults": {
+        const faults = await readOptions(request, Faults);
+        embedded(queue, "The queue").failPublishes(faults.refuse_publishes ?? false);
+        embedded(queue, "The queue").doubleDeliveries(faults.double_callbacks ?? false);
+        return faults;
+      }
       case "POST /cron":
         await runCron();
         return { ok: true };
       default:
-        throw new Refusal(404, "The routes are GET /mail, GET /queue, POST /queue/release and POST /cron.");
+        throw new Refusal(
+          404,
+          "The routes are GET /mail, GET /queue, POST /queue/release, PUT /queue/faults and POST /cron.",
+        );
     }
   }
 
@@ -43,11 +54,17 @@ function embedded<Service>(service: Service | undefined, name: string): Service 
   return service;
 }
 
-async function readFilter(request: IncomingMessage): Promise<z.output<typeof ReleaseFilter>> {
+async function readOptions<Schema extends z.ZodObject>(
+  request: IncomingMessage,
+  schema: Schema,
+): Promise<z.output<Schema>> {
   const body = (await readBody(request)).toString().trim();
   try {
-    return ReleaseFilter.parse(JSON.parse(body || "{}"));
+    return schema.parse(JSON.parse(body || "{}"));
   } catch {
-    throw new Refusal(400, "The body must be empty, or a JSON object with url_includes, body_includes or ids.");
+    throw new Refusal(
+      400,
+      `The body must be empty, or a JSON object with any of ${Object.keys(schema.shape).join(", ")}.`,
+    );
   }
 }

@@ -8,9 +8,9 @@ import { cloningRoutes } from "./cloning/routes.ts";
 import { domainRoutes } from "./engagement/routes/domains.ts";
 import { roeRoutes } from "./engagement/routes/roe.ts";
 import { erasureRoutes } from "./erasure/routes.ts";
-import { findingOverviewRoutes } from "./findings/overview-routes.ts";
 import { evidenceFileRoutes } from "./evidence-files/routes.ts";
 import { exportRoutes } from "./exports/routes.ts";
+import { findingOverviewRoutes } from "./findings/overview-routes.ts";
 import { findingRoutes } from "./findings/routes.ts";
 import { importRoutes } from "./imports/routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
@@ -28,6 +28,8 @@ import { teamRoutes } from "./teams/routes/teams.ts";
 import { tokenRoutes } from "./tokens/routes.ts";
 import { commentRoutes } from "./triage/routes/comments.ts";
 import { triageRoutes } from "./triage/routes/triage.ts";
+import { deliveryRoutes } from "./webhooks/routes/deliveries.ts";
+import { webhookRoutes } from "./webhooks/routes/subscriptions.ts";
 
 /** The REST API. */
 export const API_GROUPS: RouteGroup[] = [
@@ -62,4 +64,6 @@ export const API_GROUPS: RouteGroup[] = [
   trialRoutes,
   announcementRoutes,
   operatorRoutes,
+  webhookRoutes,
+  deliveryRoutes,
 ];

@@ -1,5 +1,6 @@
 import type { Background } from "../core/jobs.ts";
 import { accountBackground } from "./accounts/jobs.ts";
+import { engagementBackground } from "./engagement/jobs.ts";
 import { erasureBackground } from "./erasure/jobs.ts";
 import { findingBackground } from "./findings/jobs.ts";
 import { mailBackground } from "./mail/jobs.ts";
@@ -9,6 +10,7 @@ import { signalBackground } from "./signals/jobs.ts";
 import { teamBackground } from "./teams/jobs.ts";
 import { tokenBackground } from "./tokens/jobs.ts";
 import { triageBackground } from "./triage/jobs.ts";
+import { webhookBackground } from "./webhooks/jobs.ts";
 
 /** The jobs Worker. */
 export const BACKGROUND: Background[] = [
@@ -23,4 +25,6 @@ export const BACKGROUND: Background[] = [
   triageBackground,
   erasureBackground,
   tokenBackground,
+  engagementBackground,
+  webhookBackground,
 ];

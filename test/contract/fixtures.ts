@@ -1,6 +1,18 @@
+import { readSettings } from "../../src/core/settings.ts";
+import { createVault } from "../../src/core/vault.ts";
 import { ok } from "../support/client.ts";
 import { newMember, newPentest, newTeam, newTenant } from "../support/tenant.ts";
 import type { World } from "./world.ts";
+
+function newHook({ tenant }: World, pentestId: unknown): Promise<number> {
+  const secret = createVault(readSettings(tenant.stack.settings).ENCRYPTION_KEYS).seal(
+    "webhook-secret",
+    "s".repeat(16),
+  );
+  const statement = `insert into webhooks (owner_id, created_by, pentest_id, url, secret, events)
+    values (coalesce((select owner_id from pentests where id = $2), $1), $1, $2, 'https://hook.invalid/', $3, '{}') returning id`;
+  return tenant.stack.sql(statement, [tenant.id, pentestId, secret]).then(([row]) => row.id);
+}
 
 /**
  * One entry for each path parameter: it makes such a record for the world's tenant, and gives its id.
@@ -43,6 +55,14 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
     ),
   userId: async (world) =>
     (await newMember(Number(await world.id("teamId")), "member", { stack: world.tenant.stack })).id,
+  webhookId: (world) => newHook(world, null),
+  hookId: async (world) => newHook(world, await world.id("pentestId")),
+  deliveryId: async (world) =>
+    world.insert(
+      `insert into webhook_deliveries (webhook_id, event_id, event, target_url, body, status)
+       values ($1, md5('1'), 'pentest.started', 'https://hook.invalid/', '{}', 'dead') returning id`,
+      await world.id("webhookId"),
+    ),
   findingId: async (world) =>
     world.insert(
       `with finding as (

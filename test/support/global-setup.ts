@@ -1,4 +1,5 @@
 import type { TestProject } from "vitest/node";
+import { receiverSettings } from "./certificate.ts";
 import { prepareStack, type StackFacts } from "./stack-process.ts";
 
 declare module "vitest" {
@@ -8,7 +9,7 @@ declare module "vitest" {
 }
 
 export default async function bootSharedStack(project: TestProject): Promise<() => Promise<void>> {
-  const stack = await prepareStack();
+  const stack = await prepareStack({ env: receiverSettings() });
   try {
     project.provide("stack", await stack.start());
   } catch (error) {

@@ -14,10 +14,11 @@ export function jobUrl(settings: Settings, job: string): string {
 /** Sets the scheduler's alarms for committed work, and says whether it took them all. */
 export async function tell({ scheduler, settings, db, log }: Services, owed: Owed[]): Promise<boolean> {
   const taken = await scheduler.set(
-    owed.map(({ id, job, dueAt, reminders }) => ({
+    owed.map(({ id, job, lane, dueAt, reminders }) => ({
       url: jobUrl(settings, job),
       body: JSON.stringify({ id }),
       dueAt,
+      lane: lane ?? undefined,
       key: `${id}-${reminders}`,
     })),
   );
@@ -51,7 +52,13 @@ export async function remind(services: Services): Promise<void> {
         remindAt: sql`greatest(${outbox.dueAt} + ${GRACE}::int * interval '1 millisecond', ${backoff})`,
       })
       .where(inArray(outbox.id, waiting))
-      .returning({ id: outbox.id, job: outbox.job, dueAt: outbox.dueAt, reminders: outbox.reminders });
+      .returning({
+        id: outbox.id,
+        job: outbox.job,
+        lane: outbox.lane,
+        dueAt: outbox.dueAt,
+        reminders: outbox.reminders,
+      });
     if (owed.length === 0 || !(await tell(services, owed)) || owed.length < REMINDERS_PER_ROUND) return;
   }
 }

@@ -14,7 +14,7 @@ const EVENTS_PER_DISPATCH = 100;
 export const dispatchEvents: JobKind<{ eventIds: string[] }> = { name: "events.dispatch" };
 
 type Work = typeof outbox.$inferSelect;
-export type Owed = Pick<Work, "id" | "job" | "dueAt" | "reminders">;
+export type Owed = Pick<Work, "id" | "job" | "lane" | "dueAt" | "reminders">;
 
 /** Runs `work` on an open transaction, and stores the jobs and events that it asked for. */
 export async function withOutbox<Result>(
@@ -27,7 +27,15 @@ export async function withOutbox<Result>(
     ...base,
     enqueue(kind, payload, dueAt = new Date()) {
       const remindAt = new Date(dueAt.getTime() + (withinHorizon(dueAt) ? GRACE : -HORIZON));
-      rows.push({ id: crypto.randomUUID(), job: kind.name, payload, dueAt, remindAt, reminders: 0 });
+      rows.push({
+        id: crypto.randomUUID(),
+        job: kind.name,
+        payload,
+        lane: kind.lane?.(payload) ?? null,
+        dueAt,
+        remindAt,
+        reminders: 0,
+      });
     },
     publish: (event) => void published.push({ ...event, id: randomHex(16) }),
   };

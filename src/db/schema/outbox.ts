@@ -8,6 +8,7 @@ export const outbox = pgTable(
     id: uuid().primaryKey(),
     job: text().notNull(),
     payload: jsonb().notNull(),
+    lane: text(),
     dueAt: moment().notNull(),
     /** When the cron next tells the scheduler of this row. */
     remindAt: moment().notNull(),

@@ -2,15 +2,11 @@ import { createHash, randomUUID } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { SignJWT } from "jose";
+import { Lanes } from "./qstash-lanes.ts";
 import type { Message, MessageStore } from "./qstash-store.ts";
 
 const PARALLELISM = 100;
 const DAY_SECONDS = 86_400;
-
-interface Delivery {
-  id: string;
-  ended: () => void;
-}
 
 function sign(url: string, body: string, signingKey: string): Promise<string> {
   const now = Math.floor(Date.now() / 1000);
@@ -44,10 +40,7 @@ export class Courier {
   private readonly timers = new Map<string, NodeJS.Timeout>();
   private readonly underway = new Map<string, Promise<void>>();
   private readonly stopping = new AbortController();
-  // Two stacks make a queue that stays cheap when a great many messages fall due at once.
-  private arrivals: Delivery[] = [];
-  private departures: Delivery[] = [];
-  private running = 0;
+  private readonly lanes = new Lanes(PARALLELISM);
 
   constructor(
     private readonly store: MessageStore,
@@ -64,7 +57,6 @@ export class Courier {
   stop(): void {
     this.stopping.abort();
     for (const timer of this.timers.values()) clearTimeout(timer);
-    for (const delivery of [...this.arrivals.splice(0), ...this.departures.splice(0)]) delivery.ended();
   }
 
   /** Every message goes to the present origin, whichever one it was published for. */
@@ -86,31 +78,18 @@ export class Courier {
   deliverNow(id: string): Promise<void> {
     clearTimeout(this.timers.get(id));
     this.timers.delete(id);
-    const attempt = this.underway.get(id) ?? new Promise<void>((ended) => this.arrivals.push({ id, ended }));
+    const attempt =
+      this.underway.get(id) ??
+      this.lanes
+        .run(this.store.messages.get(id)?.flow, () => this.attempt(id))
+        .catch((error: Error) => console.error(`The scheduler could not record a delivery: ${error.message}`));
     this.underway.set(id, attempt);
-    this.pump();
     return attempt;
-  }
-
-  private pump(): void {
-    while (this.running < PARALLELISM) {
-      if (this.departures.length === 0) this.departures = this.arrivals.splice(0).reverse();
-      const delivery = this.departures.pop();
-      if (!delivery) return;
-      this.running++;
-      void this.attempt(delivery.id)
-        .catch((error: Error) => console.error(`The scheduler could not record a delivery: ${error.message}`))
-        .finally(() => {
-          this.running--;
-          delivery.ended();
-          this.pump();
-        });
-    }
   }
 
   private async attempt(id: string): Promise<void> {
     const message = this.store.messages.get(id);
-    if (!message) return;
+    if (!message || this.stopping.signal.aborted) return;
     const copies = this.twice ? [message, message] : [message];
     const answers = await Promise.all(copies.map((copy) => this.send(copy).catch(() => undefined)));
     this.underway.delete(id);

@@ -38,6 +38,14 @@ function dueAt(headers: Publication["headers"]): number {
   return due;
 }
 
+function flowOf(headers: Publication["headers"]): Message["flow"] {
+  const key = headers["upstash-flow-control-key"];
+  if (!key) return undefined;
+  const parallelism = /(?:^|,\s*)parallelism=([1-9]\d*)/.exec(headers["upstash-flow-control-value"] ?? "")?.[1];
+  if (!parallelism) throw new Refusal(400, "invalid Upstash-Flow-Control-Value header: only parallelism is supported");
+  return { key, parallelism: Number(parallelism) };
+}
+
 /** Checks a publication as QStash does, and throws the `Refusal` that it would answer with. */
 export function readPublication({ destination, headers, body }: Publication): { message: Message; key?: string } {
   if (!/^https?:\/\//.test(destination) || !URL.canParse(destination)) {
@@ -67,6 +75,7 @@ export function readPublication({ destination, headers, body }: Publication): { 
     dueAt: dueAt(headers),
     retries: integer("Upstash-Retries", headers["upstash-retries"] ?? "3"),
     retried: 0,
+    flow: flowOf(headers),
     timeoutMs: Math.min(MAX_TIMEOUT_MS, duration("Upstash-Timeout", headers["upstash-timeout"] ?? "15m")),
   };
   return { message, key };

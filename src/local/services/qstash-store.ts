@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { openJournal } from "./journal.ts";
+import type { FlowControl } from "./qstash-lanes.ts";
 
 export interface Message {
   id: string;
@@ -12,6 +13,7 @@ export interface Message {
   retries: number;
   retried: number;
   timeoutMs: number;
+  flow?: FlowControl;
 }
 
 interface Seen {

@@ -4,5 +4,6 @@ export { createOwner } from "./actions/create.ts";
 export { deleteOwners } from "./actions/delete.ts";
 export { setPrivateTargets } from "./actions/set-private-targets.ts";
 export { updateTier } from "./actions/update-tier.ts";
+export { contactOf } from "./contact.ts";
 export { tierInForce } from "./queries.ts";
 export { claimQuota } from "./quotas.ts";

@@ -1,30 +1,14 @@
-import { and, eq, isNotNull, lte, sql } from "drizzle-orm";
+import { and, isNotNull, lte, sql } from "drizzle-orm";
 import type { JobKind, Transaction } from "../../../core/context.ts";
-import { type Database, one } from "../../../db/database.ts";
-import { users } from "../../../db/schema/accounts.ts";
 import { type OwnerRow, owners, type Tier } from "../../../db/schema/owners.ts";
-import { members, roles, teams } from "../../../db/schema/teams.ts";
 import { consoleLink, queueMail } from "../../mail/index.ts";
-import { changePlan } from "../../owners/index.ts";
+import { changePlan, contactOf } from "../../owners/index.ts";
 import { allTiers, trialOf } from "../queries.ts";
 
 export const trialEnd: JobKind<{ ownerId: number }> = { name: "plans.end-trial" };
 
-async function addressee(db: Database, { id, kind }: OwnerRow): Promise<{ email: string; team?: string }> {
-  if (kind === "user") return one(await db.select({ email: users.email }).from(users).where(eq(users.id, id)));
-  return one(
-    await db
-      .select({ email: users.email, team: teams.name })
-      .from(teams)
-      .innerJoin(members, eq(members.teamId, teams.id))
-      .innerJoin(roles, and(eq(roles.id, members.roleId), eq(roles.builtIn, "owner")))
-      .innerJoin(users, eq(users.id, members.userId))
-      .where(eq(teams.id, id)),
-  );
-}
-
 async function tellOwner(tx: Transaction, owner: OwnerRow, tried: Tier): Promise<void> {
-  const { email, team } = await addressee(tx.db, owner);
+  const { email, team } = await contactOf(tx.db, owner.id);
   const tier = (await allTiers(tx.db)).find(({ id }) => id === owner.tierId);
   const whose = team ? `The team ${team}` : "Your account";
   queueMail(tx, {
