@@ -24,6 +24,10 @@ export class PentestRun extends DurableObject {
     return this.object.erase();
   }
 
+  callback(token: string): void {
+    this.object.callback(token);
+  }
+
   override fetch(request: Request): Promise<Response> {
     return this.object.events(request);
   }

@@ -3,6 +3,7 @@ import type { RunControl } from "../core/run-control.ts";
 /** The methods of the `PentestRun` class. Events come by `fetch`, whose body streams with backpressure. */
 interface RunStub extends Pick<RunControl, "wake" | "stop"> {
   erase(): Promise<void>;
+  callback(token: string): Promise<void>;
   fetch(url: string): Promise<Response>;
 }
 
@@ -27,6 +28,7 @@ export function createRunControl(namespace: RunNamespace): RunControl {
     wake: (pentestId) => call(pentestId, (stub) => stub.wake(pentestId)),
     stop: (pentestId, runId, reason) => call(pentestId, (stub) => stub.stop(pentestId, runId, reason)),
     erase: (pentestId) => call(pentestId, (stub) => stub.erase()),
+    callback: (pentestId, token) => call(pentestId, (stub) => stub.callback(token)),
     async events(pentestId, runId, { after, reconnect }) {
       const query = new URLSearchParams({
         pentest: `${pentestId}`,

@@ -8,6 +8,8 @@ export interface RunControl {
   stop(pentestId: number, runId: number, reason: StopReason): Promise<void>;
   /** Deletes all that the object has stored. It is for a pentest whose rows are gone. */
   erase(pentestId: number): Promise<void>;
+  /** Records that a target called the one-time URL of a probe. */
+  callback(pentestId: number, token: string): Promise<void>;
   /** The run's events after a number, as Server-Sent Events, up to its terminal event. */
   events(pentestId: number, runId: number, from: { after: number; reconnect: boolean }): Promise<ReadableStream>;
 }

@@ -45,15 +45,24 @@ export type Exchange = { seq: number; request: TargetRequest } & (
 
 /** The only way from the engine to a target. The gate implements it. */
 export interface Traffic {
-  /** Throws `Halt` when the run may send nothing more. Callers let that pass. */
+  /** Throws when the run is halted or must wait for an approval. Callers let every such error pass. */
   send(request: TargetRequest, purpose: Purpose): Promise<Exchange>;
   /** Whether the written scope covers a URL. A link that it does not cover is not followed, and is no violation. */
   inScope(url: string): boolean;
 }
 
-export type HaltReason = "kill_requested" | "cancelled" | "no_active_roe" | "window_closed" | "request_ceiling";
+export type HaltReason =
+  | "kill_requested"
+  | "cancelled"
+  | "no_active_roe"
+  | "window_closed"
+  | "request_ceiling"
+  | "target_unhealthy"
+  // After these two the run may go on, and the task starts again.
+  | "paused"
+  | "target_trouble";
 
-/** The run may send nothing more. */
+/** The run may send nothing more for now. */
 export class Halt extends Error {
   constructor(readonly reason: HaltReason) {
     super(`The run was halted: ${reason}`);

@@ -1,3 +1,4 @@
+import type { Rules } from "./scope/rules.ts";
 import type { Traffic } from "./traffic.ts";
 
 export type Phase = 1 | 2 | 3;
@@ -44,8 +45,44 @@ export interface Notebook {
   list(prefix: string, limit: number): Note[];
 }
 
+/** Starts the key of a note whose value is a `Gap`. */
+export const GAP = "gap:";
+
+/** A reason why part of a site was not tested. */
+export interface Gap {
+  kind:
+    | "login_lost"
+    | "auth_required"
+    | "script_only_app"
+    | "operations_unreached"
+    | "blocked"
+    | "outage"
+    | "ceiling"
+    | "stopped";
+  /** One sentence for a person. */
+  detail: string;
+}
+
+export interface Survey {
+  gaps: Gap[];
+  /** The identities that were confirmed as signed in. */
+  identities: string[];
+  /** Hosts that the site links to or calls, and the scope leaves out. */
+  outsideHosts: string[];
+}
+
+/** One-time URLs of the service's own, by which a probe can show that a target made a request. */
+export interface Callbacks {
+  issue(): { token: string; url: string };
+  /** Waits up to the given time for a call. */
+  wasCalled(token: string, withinMs: number): Promise<boolean>;
+}
+
 export interface Workbench {
   traffic: Traffic;
+  /** What is worth trying. The gate still decides each request. */
+  rules: Pick<Rules, "allowedMethods" | "allowMutations">;
+  callbacks: Callbacks;
   notebook: Notebook;
 }
 

@@ -3,6 +3,7 @@ import { accountRoutes } from "./accounts/routes/account.ts";
 import { signInRoutes } from "./accounts/routes/sign-in.ts";
 import { twoFactorRoutes } from "./accounts/routes/two-factor.ts";
 import { announcementRoutes } from "./announcements/routes.ts";
+import { approvalRoutes } from "./approvals/routes.ts";
 import { catalogRoutes } from "./catalogs/routes.ts";
 import { cloningRoutes } from "./cloning/routes.ts";
 import { domainRoutes } from "./engagement/routes/domains.ts";
@@ -20,6 +21,7 @@ import { trialRoutes } from "./plans/routes/trials.ts";
 import { policyRoutes } from "./policies/routes.ts";
 import { qualityGateRoutes } from "./quality-gate/routes.ts";
 import { reportRoutes } from "./reports/routes.ts";
+import { killSwitchRoutes } from "./runs/kill-switch-routes.ts";
 import { runRoutes } from "./runs/routes.ts";
 import { signalRoutes } from "./signals/routes.ts";
 import { invitationRoutes } from "./teams/routes/invitations.ts";
@@ -66,4 +68,6 @@ export const API_GROUPS: RouteGroup[] = [
   operatorRoutes,
   webhookRoutes,
   deliveryRoutes,
+  approvalRoutes,
+  killSwitchRoutes,
 ];

@@ -1,5 +1,6 @@
 import type { Background } from "../core/jobs.ts";
 import { accountBackground } from "./accounts/jobs.ts";
+import { approvalBackground } from "./approvals/jobs.ts";
 import { engagementBackground } from "./engagement/jobs.ts";
 import { erasureBackground } from "./erasure/jobs.ts";
 import { findingBackground } from "./findings/jobs.ts";
@@ -27,4 +28,5 @@ export const BACKGROUND: Background[] = [
   tokenBackground,
   engagementBackground,
   webhookBackground,
+  approvalBackground,
 ];

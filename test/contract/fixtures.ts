@@ -63,6 +63,17 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
        values ($1, md5('1'), 'pentest.started', 'https://hook.invalid/', '{}', 'dead') returning id`,
       await world.id("webhookId"),
     ),
+  callbackToken: async () => "1x0123456789abcdef0123456789abcdef",
+  approvalId: async (world) =>
+    world.insert(
+      `with roe as (insert into roes (pentest_id, version, status, authorization_ref, escalation_contacts, rules, created_by)
+           values ($1, 1000, 'superseded', 'A', '[]', '{}', 0) returning id),
+         run as (insert into runs (pentest_id, owner_id, kind, roe_id, status, started_by, prompt, finished_at)
+           select $1, 0, 'validation', id, 'completed', 0, '', now() from roe returning id)
+       insert into approvals (pentest_id, run_id, key, approval_class, description, method, url, expires_at)
+       select $1, id, 'key', 'exploit', 'Probe', 'GET', 'https://shop.invalid/', now() + interval '1 hour' from run returning id`,
+      await world.id("pentestId"),
+    ),
   findingId: async (world) =>
     world.insert(
       `with finding as (

@@ -36,6 +36,9 @@ export function oneInput(name: string, value: string, respond: (value: string) =
   };
 }
 
+/** A test's site adds a URL here to say that it fetched it. */
+export const calledBack = new Set<string>();
+
 /** A workbench whose scope is one origin. It keeps what it sent and what it refused. */
 export function benchFor(site: Site, origin = ORIGIN) {
   const sent: (TargetRequest & Purpose)[] = [];
@@ -66,6 +69,14 @@ export function benchFor(site: Site, origin = ORIGIN) {
   };
   const bench: Workbench = {
     traffic,
+    rules: { allowedMethods: ["GET", "HEAD", "OPTIONS", "POST"], allowMutations: false },
+    callbacks: {
+      issue: () => {
+        const token = crypto.randomUUID();
+        return { token, url: `http://callbacks.test/${token}` };
+      },
+      wasCalled: async (token) => calledBack.has(`http://callbacks.test/${token}`),
+    },
     notebook: {
       get: (key) => notes.get(key),
       list: (prefix, limit) =>

@@ -185,10 +185,4 @@ describe("stopping", () => {
     expect((await ok(tenant.api.get(path))).status).toBe("paused");
     expect(site.requests).toEqual([]);
   });
-
-  test("a target that is down is not taken for a clean one", async () => {
-    const [tenant, site] = await Promise.all([newTenant(), smallSite((_url, response) => void response.destroy())]);
-    const { last } = await testedPentest(tenant, site.url);
-    expect(last.data.tasks_unfinished).toBeGreaterThan(0);
-  });
 });

@@ -1,5 +1,5 @@
 import { sql } from "drizzle-orm";
-import { index, integer, pgTable, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { index, integer, jsonb, pgTable, primaryKey, text, uniqueIndex } from "drizzle-orm/pg-core";
 import { createdAt, identity, moment } from "../columns.ts";
 import { roes } from "./engagement.ts";
 import { pentests } from "./pentests.ts";
@@ -38,6 +38,8 @@ export const runs = pgTable(
     requestsUnknown: integer().notNull().default(0),
     /** Tasks that ended in an error or were left undone, so that what they cover was not tested. */
     tasksUnfinished: integer().notNull().default(0),
+    /** What the run saw of the site and what it missed, once it has ended. */
+    survey: jsonb().$type<{ gaps: { kind: string; detail: string }[]; identities: string[]; outsideHosts: string[] }>(),
     peakRps: integer(),
     lastRequestAt: moment(),
     /** The ledger as JSON lines in storage, once the run has ended. */

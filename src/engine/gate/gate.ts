@@ -22,6 +22,8 @@ export const DISPATCH_MARGIN_MS = 750;
 /** The last request of a window needs time to be dispatched and to arrive. */
 const WINDOW_MARGIN_MS = DISPATCH_MARGIN_MS + 250;
 const DISPATCH_ATTEMPTS = 5;
+/** A request that was turned away with 429 was not carried out, so even a write may be sent again. */
+const TURNED_AWAY_ATTEMPTS = 3;
 const MAX_REDIRECTS = 20;
 const TIMEOUT_MS = 10_000;
 const MAX_BYTES = 1024 * 1024;
@@ -39,6 +41,8 @@ interface GateOptions extends Partial<Clock> {
 export interface Gate extends Traffic {
   /** Makes waiting and later sends throw `Halt`, aborts calls in flight, and resolves once no request can start. */
   stop(reason: HaltReason): Promise<void>;
+  /** Lets sends pass again after a `stop`. */
+  resume(): void;
 }
 
 /** One request on its way through the gate. */
@@ -99,6 +103,10 @@ class RunGate implements Gate {
     return this.flights.ground();
   }
 
+  resume(): void {
+    this.stopped = undefined;
+  }
+
   private terms(): Terms {
     const state = this.options.control.current();
     if (this.lastTerms?.state !== state) this.lastTerms = new Terms(state);
@@ -134,10 +142,12 @@ class RunGate implements Gate {
   }
 
   private async passUntilDispatched(hop: Hop): Promise<Exchange> {
-    for (let attempt = 1; ; attempt++) {
+    for (let late = 0, turnedAway = 0; ; ) {
       const exchange = await this.passOnce(hop);
-      const late = exchange.outcome === "failed" && exchange.reason === "deadline_passed";
-      if (!late || attempt === DISPATCH_ATTEMPTS) return exchange;
+      if (exchange.outcome === "answered") {
+        const slowedDown = this.pacer.heed(exchange.response);
+        if (!slowedDown || exchange.response.status !== 429 || ++turnedAway === TURNED_AWAY_ATTEMPTS) return exchange;
+      } else if (exchange.reason !== "deadline_passed" || ++late === DISPATCH_ATTEMPTS) return exchange;
     }
   }
 

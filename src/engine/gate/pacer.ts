@@ -1,4 +1,5 @@
 import type { Rules } from "../scope/rules.ts";
+import type { TargetResponse } from "../traffic.ts";
 import type { Clock } from "./ports.ts";
 
 type Limits = Pick<Rules, "maxRps" | "maxConcurrency">;
@@ -7,6 +8,18 @@ type Limits = Pick<Rules, "maxRps" | "maxConcurrency">;
 const SPAN_MS = 1005;
 /** How far a late timer may be made up for. Without it, high rates are never reached. */
 const CATCH_UP_MS = 10;
+const DEFAULT_BACKOFF_MS = 1000;
+const MAX_BACKOFF_MS = 60_000;
+/** After backing off, each good answer raises the rate by this factor. */
+const RECOVERY = 1.03;
+
+/** The wait that a 429, or a 503 with `Retry-After`, asks for. */
+function askedWait({ status, headers }: TargetResponse, now: number): number | undefined {
+  const asked = headers.find(([name]) => name === "retry-after")?.[1].trim();
+  if (status !== 429 && !(status === 503 && asked)) return undefined;
+  const wait = /^\d+$/.test(asked ?? "") ? Number(asked) * 1000 : Date.parse(asked ?? "") - now;
+  return Math.min(wait > 0 ? wait : DEFAULT_BACKOFF_MS, MAX_BACKOFF_MS);
+}
 
 /**
  * Hands out turns in order of arrival, evenly spaced. A request reaches the target at some moment between its
@@ -19,6 +32,9 @@ export class Pacer {
   private nextAt = Number.NEGATIVE_INFINITY;
   private readonly startedAt: number[] = [];
   private readonly endedAt: number[] = [];
+  /** The rate that the target has shown that it bears. */
+  private bearable = Number.POSITIVE_INFINITY;
+  private quietUntil = Number.NEGATIVE_INFINITY;
   private wakeFirst = (): void => {};
 
   /** `limits` is read again after every wait, and throws to turn the waiter away. */
@@ -40,6 +56,20 @@ export class Pacer {
     this.wake();
   }
 
+  /** Waits and halves the rate when an answer asks to slow down, and says whether it did. */
+  heed(response: TargetResponse): boolean {
+    const now = this.clock.now();
+    const wait = askedWait(response, now);
+    if (wait === undefined) {
+      this.bearable *= RECOVERY;
+      return false;
+    }
+    // Requests that were already out bring the same news.
+    if (now >= this.quietUntil) this.bearable = Math.max(2, Math.min(this.bearable, this.startedAt.length) / 2);
+    this.quietUntil = Math.max(this.quietUntil, now + wait);
+    return true;
+  }
+
   wake(): void {
     this.wakeFirst();
   }
@@ -53,7 +83,7 @@ export class Pacer {
       });
       limits = this.limits();
     }
-    const interval = 1000 / limits.maxRps;
+    const interval = 1000 / Math.min(limits.maxRps, this.bearable);
     const now = this.clock.now();
     this.nextAt = (now - this.nextAt > CATCH_UP_MS ? now : this.nextAt) + interval;
     this.startedAt.push(now);
@@ -70,6 +100,6 @@ export class Pacer {
     const mustExpire = this.endedAt.at(-room) ?? Number.NEGATIVE_INFINITY;
     // Catching up must not put more starts into one second of the ledger than the rules name.
     const lastAllowed = this.startedAt.at(-Math.ceil(maxRps)) ?? Number.NEGATIVE_INFINITY;
-    return Math.max(this.nextAt, mustExpire + SPAN_MS, lastAllowed + SPAN_MS) - now;
+    return Math.max(this.nextAt, this.quietUntil, mustExpire + SPAN_MS, lastAllowed + SPAN_MS) - now;
   }
 }

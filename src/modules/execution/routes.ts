@@ -26,6 +26,7 @@ async function runPentest(ctx: Context, pentestId: number, body: z.output<typeof
   if (guided && !body.phase_id) throw invalid({ phase_id: "is required in guided mode" });
   const { run, fresh } = await launch(ctx, pentestId, {
     prompt: body.user_prompt,
+    startedBy: ctx.caller.userId,
     phase: guided ? (body.phase_id as Phase) : null,
   });
   const events = await ctx.runs.events(pentestId, run.id, { after: 0, reconnect: !fresh });

@@ -1,14 +1,16 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq, isNull, ne } from "drizzle-orm";
 import type { Services } from "../../core/context.ts";
 import { agents, models } from "../../db/schema/agents.ts";
+import { type ApprovalRow, approvals } from "../../db/schema/control.ts";
 import { roes } from "../../db/schema/engagement.ts";
 import { owners } from "../../db/schema/owners.ts";
-import { pentestAgents } from "../../db/schema/pentests.ts";
+import { pentestAgents, pentests } from "../../db/schema/pentests.ts";
 import { type RunRow, runs } from "../../db/schema/runs.ts";
 import type { ControlState } from "../../engine/gate/ports.ts";
 import type { HaltReason } from "../../engine/traffic.ts";
 import type { AgentBrief } from "../operations/index.ts";
 import { assetsOf } from "../pentests/index.ts";
+import { switchedOff } from "./queries.ts";
 
 /** All that the record says a run may do, read afresh at each step. */
 export interface Brief {
@@ -18,16 +20,27 @@ export interface Brief {
   halt: HaltReason | null;
   terms: Omit<ControlState, "halt"> | null;
   agents: AgentBrief[];
+  /** Those that have been decided. */
+  approvals: Pick<ApprovalRow, "key" | "status">[];
+  /** The phase that an earlier run of the pentest had reached. */
+  resumeFrom: number;
 }
 
 /** The brief of one run, or with no `runId` of the pentest's live run. */
 export async function loadBrief(services: Services, pentestId: number, runId?: number): Promise<Brief | null> {
   const { db, settings } = services;
-  const [[row], assets, assigned] = await Promise.all([
+  const [[row], assets, assigned, decided] = await Promise.all([
     db
-      .select({ run: runs, roe: roes, privateTargets: owners.privateTargets })
+      .select({
+        run: runs,
+        roe: roes,
+        privateTargets: owners.privateTargets,
+        phase: pentests.currentPhase,
+        off: switchedOff(runs.ownerId),
+      })
       .from(runs)
       .innerJoin(owners, eq(owners.id, runs.ownerId))
+      .innerJoin(pentests, eq(pentests.id, runs.pentestId))
       .leftJoin(roes, and(eq(roes.pentestId, runs.pentestId), eq(roes.status, "active")))
       .where(and(eq(runs.pentestId, pentestId), runId ? eq(runs.id, runId) : isNull(runs.finishedAt))),
     assetsOf(db, pentestId),
@@ -48,13 +61,18 @@ export async function loadBrief(services: Services, pentestId: number, runId?: n
       .innerJoin(models, eq(models.id, agents.modelId))
       .where(eq(pentestAgents.pentestId, pentestId))
       .orderBy(agents.id),
+    db
+      .select({ key: approvals.key, status: approvals.status })
+      .from(approvals)
+      .innerJoin(runs, eq(runs.id, approvals.runId))
+      .where(and(eq(approvals.pentestId, pentestId), isNull(runs.finishedAt), ne(approvals.status, "pending"))),
   ]);
   if (!row) return null;
-  const { run, roe, privateTargets } = row;
+  const { run, roe, privateTargets, phase, off } = row;
   return {
     run,
     roeId: roe?.id ?? null,
-    halt: (run.stopReason as HaltReason | null) ?? (roe ? null : "no_active_roe"),
+    halt: (run.stopReason as HaltReason | null) ?? (off ? "kill_requested" : roe ? null : "no_active_roe"),
     terms: roe && {
       rules: roe.rules,
       assetUrls: assets.map((asset) => asset.url),
@@ -63,5 +81,7 @@ export async function loadBrief(services: Services, pentestId: number, runId?: n
       privateCidrs: privateTargets ? settings.TARGET_PRIVATE_CIDRS : [],
     },
     agents: assigned,
+    approvals: decided,
+    resumeFrom: phase ?? 1,
   };
 }

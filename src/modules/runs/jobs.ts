@@ -1,4 +1,4 @@
-import { and, isNull, lt, or } from "drizzle-orm";
+import { and, isNull, lt, ne, or } from "drizzle-orm";
 import type { Services } from "../../core/context.ts";
 import { type Background, defineJob } from "../../core/jobs.ts";
 import { runs } from "../../db/schema/runs.ts";
@@ -10,7 +10,13 @@ async function wakeWaitingRuns(services: Services): Promise<void> {
   const waiting = await services.db
     .select({ pentestId: runs.pentestId })
     .from(runs)
-    .where(and(isNull(runs.finishedAt), or(isNull(runs.leaseEndsAt), lt(runs.leaseEndsAt, new Date()))));
+    .where(
+      and(
+        isNull(runs.finishedAt),
+        ne(runs.status, "paused"),
+        or(isNull(runs.leaseEndsAt), lt(runs.leaseEndsAt, new Date())),
+      ),
+    );
   if (waiting.length === 0) return;
   await services.transaction(async (tx) => {
     for (const run of waiting) tx.enqueue(wakeRun, run);

@@ -1,6 +1,7 @@
-import { and, desc, eq, inArray, isNull } from "drizzle-orm";
+import { and, desc, eq, inArray, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { Transaction } from "../../core/context.ts";
 import { type Database, one } from "../../db/database.ts";
+import { killSwitches } from "../../db/schema/control.ts";
 import type { PentestRow } from "../../db/schema/pentests.ts";
 import { type RunRow, runs } from "../../db/schema/runs.ts";
 import { lockPentest } from "../pentests/index.ts";
@@ -22,6 +23,11 @@ export async function latestTestOf(db: Database, pentestId: number): Promise<Run
     .orderBy(desc(runs.id))
     .limit(1);
   return run;
+}
+
+/** Whether the owner's or the operator's kill switch is on. */
+export function switchedOff(ownerId: number | SQLWrapper): SQL<boolean> {
+  return sql`exists (select 1 from ${killSwitches} k where k.active and (k.owner_id is null or k.owner_id = ${ownerId}))`;
 }
 
 export interface RunKey {

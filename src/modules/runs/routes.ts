@@ -3,8 +3,9 @@ import { defineRoute, type RouteGroup } from "../../core/route.ts";
 import { stamp } from "../../core/time.ts";
 import { PentestPath, pentestInPath } from "../pentests/index.ts";
 import { listTraffic } from "./actions/list-traffic.ts";
+import { pause, resume } from "./actions/pause.ts";
 import { kill } from "./actions/stop.ts";
-import { Killed, KillRequest, TrafficEntry, TrafficQuery } from "./schemas.ts";
+import { Killed, KillRequest, RunChanged, TrafficEntry, TrafficQuery } from "./schemas.ts";
 
 export const runRoutes: RouteGroup = {
   name: "Runs",
@@ -26,6 +27,40 @@ export const runRoutes: RouteGroup = {
         const message = "The pentest is stopped. No new request will leave, and its evidence is kept.";
         return { message, pentest_id: target.id, kill_requested: true as const, kill_requested_at: stamp(at), reason };
       },
+    }),
+    defineRoute({
+      id: "runs.pause",
+      method: "post",
+      path: "/pentests/:pentestId/pause",
+      summary: "Hold the run in progress",
+      description: "Once this answers, no new request leaves. The run gives up its slot, and its streams stay open.",
+      access: "pentests:run",
+      rateLimit: "none",
+      whileSuspended: true,
+      params: PentestPath,
+      target: pentestInPath,
+      response: RunChanged,
+      handle: async (ctx, { target }) => ({
+        message: "The run is paused.",
+        pentest_id: target.id,
+        run_id: (await pause(ctx, target.id)).id,
+      }),
+    }),
+    defineRoute({
+      id: "runs.resume",
+      method: "post",
+      path: "/pentests/:pentestId/resume",
+      summary: "Go on with a paused pentest",
+      access: "pentests:run",
+      rateLimit: "launch",
+      params: PentestPath,
+      target: pentestInPath,
+      response: RunChanged,
+      handle: async (ctx, { target }) => ({
+        message: "The run goes on.",
+        pentest_id: target.id,
+        run_id: (await resume(ctx, target.id)).id,
+      }),
     }),
     defineRoute({
       id: "runs.traffic",

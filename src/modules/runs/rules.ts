@@ -11,13 +11,19 @@ export const PHASES: Phase[] = [1, 2, 3];
 export const LEASE = 2 * MINUTE;
 
 /** Why a run ends before its work does. */
-export type EndReason = HaltReason | "internal_error";
+export type EndReason = Exclude<HaltReason, "paused" | "target_trouble"> | "internal_error";
+
+/** An automatic run or a guided phase. Only these move their pentest's status. */
+export function isTest(kind: RunRow["kind"]): boolean {
+  return kind === "automatic" || kind === "guided";
+}
 
 const STATUS_AFTER: Record<EndReason, RunRow["status"]> = {
   kill_requested: "killed",
   cancelled: "cancelled",
   no_active_roe: "failed",
   internal_error: "failed",
+  target_unhealthy: "failed",
   window_closed: "paused",
   // What was found stands, and the report says that the test is incomplete.
   request_ceiling: "completed",

@@ -19,7 +19,7 @@ export const Killed = z.object({
   reason: z.string().nullable(),
 });
 
-export const Cancelled = z.object({ message: z.string(), pentest_id: z.int(), run_id: z.int() });
+export const RunChanged = z.object({ message: z.string(), pentest_id: z.int(), run_id: z.int() });
 
 export const Seq = numeric(z.int().min(0));
 

@@ -1,10 +1,32 @@
+import { z } from "zod";
 import { ApiError, invalid } from "../../core/errors.ts";
-import { defineRoute, type RouteGroup } from "../../core/route.ts";
+import { Message } from "../../core/fields.ts";
+import { defineRoute, type Route, type RouteGroup } from "../../core/route.ts";
 import { EVENT_STREAM, eventResponse } from "../../core/sse.ts";
 import { PentestPath, pentestInPath } from "../pentests/index.ts";
 import { cancel } from "./actions/stop.ts";
+import { pentestOfCallback } from "./callback-token.ts";
 import { latestTestOf } from "./queries.ts";
-import { Cancelled, Seq, StreamQuery } from "./schemas.ts";
+import { RunChanged, Seq, StreamQuery } from "./schemas.ts";
+
+function callbackRoute(method: "get" | "post"): Route {
+  return defineRoute({
+    id: `runs.${method}Callback`,
+    method,
+    path: "/callbacks/:callbackToken",
+    summary: "Record that a target called the one-time URL of an SSRF probe",
+    description: "Nothing of the request is kept, and the answer is the same for every token.",
+    access: "public",
+    rateLimit: "none",
+    params: z.object({ callbackToken: z.string() }),
+    response: Message,
+    async handle({ vault, runs }, { params }) {
+      const pentestId = pentestOfCallback(vault, params.callbackToken);
+      if (pentestId) await runs.callback(pentestId, params.callbackToken);
+      return { message: "This address belongs to an authorised security test by Sallyport." };
+    },
+  });
+}
 
 export const runStreamRoutes: RouteGroup = {
   name: "Runs",
@@ -38,10 +60,12 @@ export const runStreamRoutes: RouteGroup = {
       rateLimit: "none",
       params: PentestPath,
       target: pentestInPath,
-      response: Cancelled,
+      response: RunChanged,
       async handle(ctx, { target }) {
         return { message: "The run is cancelled.", pentest_id: target.id, run_id: await cancel(ctx, target.id) };
       },
     }),
+    callbackRoute("get"),
+    callbackRoute("post"),
   ],
 };

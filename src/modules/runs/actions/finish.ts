@@ -3,13 +3,14 @@ import type { Transaction } from "../../../core/context.ts";
 import { type EventType, pentestEvent } from "../../../core/events.ts";
 import { one } from "../../../db/database.ts";
 import { type RunRow, runs } from "../../../db/schema/runs.ts";
+import { denyPending } from "../../approvals/index.ts";
 import { closeOperations } from "../../operations/index.ts";
 import { isFinished, updateProgress } from "../../pentests/index.ts";
 import { archiveLedger, wakeRun } from "../job-kinds.ts";
 import { lockRun, type RunKey } from "../queries.ts";
 import { type EndReason, pentestStatusAfter, runStatusAfter } from "../rules.ts";
 
-export type Receipt = Pick<RunRow, "peakRps" | "lastRequestAt" | "ledgerSha256" | "tasksUnfinished">;
+export type Receipt = Pick<RunRow, "peakRps" | "lastRequestAt" | "ledgerSha256" | "tasksUnfinished" | "survey">;
 
 function eventsAfter({ status, kind }: RunRow): EventType[] {
   if (status === "killed") return ["control.kill_confirmed", "pentest.killed"];
@@ -33,19 +34,24 @@ export async function finishRun(
   const run = one(await tx.db.update(runs).set(ending).where(eq(runs.id, before.id)).returning());
 
   await closeOperations(tx, run.id, {});
+  await denyPending(tx, run);
   const status = pentestStatusAfter(run);
   await updateProgress(tx, pentest.id, { status, finishedAt: isFinished(status) ? finishedAt : null });
   const data = { run_id: run.id, reason: pentest.killReason ?? stopReason, requests_sent: run.requestsSent };
   for (const type of eventsAfter(run)) tx.publish(pentestEvent(pentest, type, data));
   const ledgerKey = `owners/${run.ownerId}/pentests/${run.pentestId}/ledgers/${run.id}.jsonl`;
   tx.enqueue(archiveLedger, { runId: run.id, ledgerKey });
+  await wakeNextInQueue(tx, run.ownerId);
+  return run;
+}
 
+/** Call it when a run gives up its slot. */
+export async function wakeNextInQueue(tx: Transaction, ownerId: number): Promise<void> {
   const [next] = await tx.db
     .select({ pentestId: runs.pentestId })
     .from(runs)
-    .where(and(eq(runs.ownerId, run.ownerId), isNull(runs.finishedAt), eq(runs.status, "queued")))
+    .where(and(eq(runs.ownerId, ownerId), isNull(runs.finishedAt), eq(runs.status, "queued")))
     .orderBy(runs.id)
     .limit(1);
   if (next) tx.enqueue(wakeRun, next);
-  return run;
 }

@@ -1,5 +1,5 @@
-import { and, eq } from "drizzle-orm";
-import type { Context, Transaction } from "../../../core/context.ts";
+import { and, eq, sql } from "drizzle-orm";
+import type { Services, Transaction } from "../../../core/context.ts";
 import { ApiError } from "../../../core/errors.ts";
 import { fromNow, SECOND } from "../../../core/time.ts";
 import { one } from "../../../db/database.ts";
@@ -9,14 +9,24 @@ import { type RunRow, runs } from "../../../db/schema/runs.ts";
 import type { Phase } from "../../../engine/work.ts";
 import { isFinished, lockPentest, updateProgress } from "../../pentests/index.ts";
 import { wakeRun } from "../job-kinds.ts";
-import { liveRunOf } from "../queries.ts";
+import { liveRunOf, switchedOff } from "../queries.ts";
 
 const MIN_AGENTS = 3;
 
 interface Launch {
   prompt: string;
+  startedBy: number;
   /** The one phase to run, or null for all that are left. */
   phase: Phase | null;
+}
+
+async function assertNotKilled(tx: Transaction, pentest: PentestRow): Promise<void> {
+  if (pentest.killRequestedAt || pentest.status === "killed") {
+    throw new ApiError("kill_switch_active", "This pentest's kill switch is active, and that is final.");
+  }
+  const { rows } = await tx.db.execute<{ off: boolean }>(sql`select ${switchedOff(pentest.ownerId)} as off`);
+  if (rows[0]?.off)
+    throw new ApiError("kill_switch_active", "A kill switch is active, so no run can start until it is lifted.");
 }
 
 async function activeRoeId(tx: Transaction, pentestId: number): Promise<number> {
@@ -46,12 +56,14 @@ async function assertReady(tx: Transaction, pentest: PentestRow, phase: Phase | 
 }
 
 /** Starts a run, or finds the one in progress. Any doubt refuses it. */
-export async function launch(ctx: Context, pentestId: number, input: Launch): Promise<{ run: RunRow; fresh: boolean }> {
+export async function launch(
+  ctx: Services,
+  pentestId: number,
+  input: Launch,
+): Promise<{ run: RunRow; fresh: boolean }> {
   const launched = await ctx.transaction(async (tx) => {
     const pentest = await lockPentest(tx, pentestId);
-    if (pentest.killRequestedAt) {
-      throw new ApiError("kill_switch_active", "This pentest's kill switch is active, and that is final.");
-    }
+    await assertNotKilled(tx, pentest);
     if (isFinished(pentest.status)) {
       throw new ApiError("invalid_state", `This pentest is ${pentest.status}. Clone it to test again.`);
     }
@@ -60,7 +72,7 @@ export async function launch(ctx: Context, pentestId: number, input: Launch): Pr
     if (live) return { run: live, fresh: false };
 
     await assertReady(tx, pentest, input.phase);
-    const values = { pentestId, roeId, ownerId: pentest.ownerId, startedBy: ctx.caller.userId, prompt: input.prompt };
+    const values = { pentestId, roeId, ownerId: pentest.ownerId, startedBy: input.startedBy, prompt: input.prompt };
     const kind = input.phase ? "guided" : "automatic";
     const run = one(
       await tx.db

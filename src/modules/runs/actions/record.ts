@@ -5,6 +5,7 @@ import { fromNow } from "../../../core/time.ts";
 import type { PentestRow } from "../../../db/schema/pentests.ts";
 import { type RunRow, runs, type TrafficRow, traffic } from "../../../db/schema/runs.ts";
 import type { Observation, Phase } from "../../../engine/work.ts";
+import { openApproval, type Question } from "../../approvals/index.ts";
 import { draftFromObservation, ingestFindings } from "../../findings/index.ts";
 import { type AgentBrief, closeOperations, openOperations, operationsOfRun } from "../../operations/index.ts";
 import { updateProgress } from "../../pentests/index.ts";
@@ -27,6 +28,8 @@ export type RunRecord =
   | { kind: "phase_started"; phase: Phase; agents: AgentBrief[] }
   | { kind: "phase_completed"; phase: Phase; answers: Record<number, string> }
   | { kind: "violation"; host: string; reason: string }
+  | { kind: "approval_requested"; question: Question }
+  | { kind: "window_warning"; warning: Record<string, unknown> }
   | { kind: "processing" };
 
 export interface Progress {
@@ -92,6 +95,10 @@ async function apply(
       const data = { run_id: run.id, host: record.host, reason: record.reason, blocked: true };
       return tx.publish(pentestEvent(pentest, "control.scope_violation", data));
     }
+    case "approval_requested":
+      return openApproval(tx, run, record.question);
+    case "window_warning":
+      return tx.publish(pentestEvent(pentest, "control.window_warning", { run_id: run.id, ...record.warning }));
     case "processing":
       return updateProgress(tx, pentest.id, { status: "processing" });
   }

@@ -44,13 +44,18 @@ export async function kill(
   return killed;
 }
 
-export async function cancel(ctx: Context, pentestId: number): Promise<number> {
+/** Stops the live run, if there is one, and gives its id. It leaves the pentest free to be retested. */
+export async function stopLiveRun(ctx: Context, pentestId: number, reason: StopReason): Promise<number | undefined> {
   const runId = await ctx.transaction(async (tx) => {
     const pentest = await lockPentest(tx, pentestId);
-    const runId = pentest.killRequestedAt ? undefined : await askToStop(tx, pentestId, "cancelled");
-    if (runId) return runId;
-    throw new ApiError("invalid_state", `This pentest is ${pentest.status}, and has no run to cancel.`);
+    return pentest.killRequestedAt ? undefined : askToStop(tx, pentestId, reason);
   });
-  await ctx.runs.stop(pentestId, runId, "cancelled");
+  if (runId) await ctx.runs.stop(pentestId, runId, reason);
   return runId;
+}
+
+export async function cancel(ctx: Context, pentestId: number): Promise<number> {
+  const runId = await stopLiveRun(ctx, pentestId, "cancelled");
+  if (runId) return runId;
+  throw new ApiError("invalid_state", "This pentest has no run to cancel.");
 }

@@ -13,7 +13,7 @@ import { LEASE } from "../rules.ts";
 /** Starts a queued run if its owner has a slot free. Runs start in the order of their launch. */
 export async function takeSlot(tx: Transaction, key: RunKey): Promise<boolean> {
   const { pentest, run } = await lockRun(tx, key);
-  if (run.status !== "queued") return true;
+  if (run.status !== "queued") return run.status === "running";
   if (run.stopReason) return false;
   await lockFor(tx.db, "run_slots", run.ownerId);
   const now = new Date();
@@ -31,7 +31,7 @@ export async function takeSlot(tx: Transaction, key: RunKey): Promise<boolean> {
 
   await tx.db
     .update(runs)
-    .set({ status: "running", startedAt: now, leaseEndsAt: fromNow(LEASE) })
+    .set({ status: "running", startedAt: run.startedAt ?? now, leaseEndsAt: fromNow(LEASE) })
     .where(eq(runs.id, run.id));
   await updateProgress(tx, pentest.id, { status: "running", startedAt: pentest.startedAt ?? now });
   if (!pentest.startedAt) {

@@ -1,21 +1,28 @@
-import type { Log } from "../../../core/log.ts";
+import type { Services } from "../../../core/context.ts";
 import { firstTasks, runTask } from "../../../engine/index.ts";
 import { Halt } from "../../../engine/traffic.ts";
-import type { Phase, TaskResult } from "../../../engine/work.ts";
+import { type Phase, type TaskResult, UNTESTED, type Workbench } from "../../../engine/work.ts";
 import type { AgentBrief } from "../../operations/index.ts";
+import type { RunRecord } from "../actions/record.ts";
+import type { Brief } from "../brief.ts";
+import { callbacksOf } from "./callbacks.ts";
 import type { Journal } from "./journal.ts";
 import type { RunLedger } from "./ledger.ts";
 import { describeObservation, phaseEvent, progressIn } from "./narration.ts";
+import { AwaitingApproval } from "./permits.ts";
+import type { Storage } from "./storage.ts";
+import { TaskTraffic } from "./task-traffic.ts";
 import type { Warden } from "./warden.ts";
-import type { Claimed, WorkQueue } from "./work-queue.ts";
+import type { Claimed, Shortfall, WorkQueue } from "./work-queue.ts";
 
 const MAX_TARGET_LENGTH = 300;
 
 /** A run's agents at work: phases, and the tasks in them. */
 export class Crew {
-  agents: AgentBrief[] = [];
+  brief: Brief | undefined;
 
   constructor(
+    private readonly storage: Storage,
     private readonly journal: Journal,
     private readonly queue: WorkQueue,
     private readonly ledger: RunLedger,
@@ -30,7 +37,7 @@ export class Crew {
       Object.assign(state, { phase, phaseOpen: true, progress: progressIn(phase, 0) });
       this.journal.record({ kind: "phase_started", phase, agents });
       this.journal.emit(phaseEvent("phase_start", phase, state));
-      for (const agent of agents) this.narrate(agent.name, phase, { kind: "agent_start" });
+      for (const agent of agents) this.narrate(agent.name, { kind: "agent_start" });
     });
   }
 
@@ -45,64 +52,79 @@ export class Crew {
   }
 
   /** Starts the phase's next task, if one is waiting. The promise never rejects. */
-  startTask(phase: Phase, log: Log): Promise<void> | undefined {
+  startTask(phase: Phase, services: Services): Promise<void> | undefined {
     const task = this.queue.claim(phase);
     return (
       task &&
-      this.perform(task, phase).catch((error) => {
-        if (error instanceof Halt) {
-          this.queue.release(task);
-          return this.warden.stop(error.reason);
-        }
-        log.error("A task failed", { tool: task.tool, attempt: task.attempts, error });
-        this.queue.retry(task);
+      this.perform(task, phase, services).catch((error) => {
+        if (error instanceof AwaitingApproval) return this.queue.setAside(task, "parked");
+        if (!(error instanceof Halt))
+          services.log.error("A task failed", { tool: task.tool, attempt: task.attempts, error });
+        // A task that keeps bringing the target down must run out of attempts too.
+        if (error instanceof Halt && error.reason !== "target_trouble") this.queue.setAside(task, "waiting");
+        else this.queue.retry(task);
+        return error instanceof Halt ? this.warden.stop(error.reason) : undefined;
       })
     );
   }
 
   /** Call it inside a checkpoint. */
-  narrate(agent: string, phase: Phase, activity: Record<string, unknown>): void {
-    const event = {
-      ...activity,
-      agent,
-      phase_id: phase,
-      progress: this.journal.state.progress,
-      requests: this.ledger.used(),
-    };
-    this.journal.emit({ type: "agent_event", event });
+  narrate(agent: string, activity: Record<string, unknown>): void {
+    const { phase, progress } = this.journal.state;
+    this.journal.emit({
+      type: "agent_event",
+      event: { ...activity, agent, phase_id: phase, progress, requests: this.ledger.used() },
+    });
+  }
+
+  /** Tells the stream of what Postgres now has, so that a client can read it at once. */
+  announce(record: RunRecord): void {
+    if (record.kind === "approval_requested") {
+      const { approvalClass, description } = record.question;
+      this.narrate("Orchestrator", { kind: "approval_requested", approval_class: approvalClass, title: description });
+    }
+    if (record.kind !== "observed") return;
+    this.journal.state.findings++;
+    this.narrate(record.agent.name, describeObservation(record.observation));
   }
 
   private agentsOf(phase: Phase): AgentBrief[] {
-    return this.agents.filter((agent) => agent.phaseId === phase);
+    return this.brief?.agents.filter((agent) => agent.phaseId === phase) ?? [];
   }
 
-  private async perform(task: Claimed, phase: Phase): Promise<void> {
+  private async perform(task: Claimed, phase: Phase, services: Services): Promise<void> {
     const agent = this.agentsOf(phase).find(({ tools }) => tools.includes(task.tool));
-    if (!agent) return this.queue.close(task, "abandoned");
-    const result = await runTask(task, { traffic: this.warden.gate, notebook: this.queue });
-    this.journal.checkpoint(() => this.keep(task, result, agent, phase));
+    if (!agent) return this.queue.close(task, "unassigned");
+    const traffic = new TaskTraffic(this.warden);
+    const bench: Workbench = {
+      traffic,
+      notebook: this.queue,
+      rules: this.warden.current().rules,
+      callbacks: callbacksOf(this.storage, services, this.journal.state.pentestId),
+    };
+    const result = await runTask(task, bench);
+    const finished = !result.notes.some(({ key }) => key === UNTESTED + task.key);
+    this.journal.checkpoint(() => this.keep(task, result, finished ? "done" : traffic.shortfall, agent, phase));
   }
 
-  private keep(task: Claimed, result: TaskResult, { id, name }: AgentBrief, phase: Phase): void {
+  private keep(
+    task: Claimed,
+    result: TaskResult,
+    stage: "done" | Shortfall,
+    { id, name }: AgentBrief,
+    phase: Phase,
+  ): void {
     const { state } = this.journal;
     this.queue.write(result.notes);
     this.queue.add(result.tasks);
-    this.queue.close(task, "done");
+    this.queue.close(task, stage);
     state.progress = Math.max(state.progress, progressIn(phase, this.queue.share(phase)));
     const call = { tool: task.tool, target: task.target.slice(0, MAX_TARGET_LENGTH) };
-    this.narrate(name, phase, { kind: "tool_call", ...call });
+    this.narrate(name, { kind: "tool_call", ...call });
+    const at = new Date().toISOString();
     for (const observation of result.observations) {
-      // A finding is announced once Postgres has it, so that a client can read it at once.
-      if (observation.verdict.outcome === "absent") this.narrate(name, phase, describeObservation(observation));
-      else
-        this.journal.record({
-          kind: "observed",
-          phase,
-          agent: { id, name },
-          ...call,
-          at: new Date().toISOString(),
-          observation,
-        });
+      if (observation.verdict.outcome === "absent") continue;
+      this.journal.record({ kind: "observed", phase, agent: { id, name }, ...call, at, observation });
     }
   }
 }

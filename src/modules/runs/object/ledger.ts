@@ -86,7 +86,7 @@ export class RunLedger implements Ledger {
     this.storage.run(statement, this.run.runId, numbers);
   }
 
-  receipt(): Omit<Receipt, "tasksUnfinished"> {
+  receipt(): Omit<Receipt, "tasksUnfinished" | "survey"> {
     const hash = createHash("sha256");
     const lastSecond: number[] = [];
     let peakRps = 0;

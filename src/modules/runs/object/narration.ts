@@ -20,7 +20,6 @@ export function phaseEvent(type: "phase_start" | "phase_complete", phase: Phase,
 }
 
 export function describeObservation({ title, checkId, verdict }: Observation): Record<string, unknown> {
-  if (verdict.outcome === "absent") return { kind: "candidate_refuted", title };
   const validation_status = verdict.outcome === "present" ? "validated" : "needs_manual_review";
   return { kind: "finding", title, severity: findCheck(checkId)?.severity, validation_status };
 }

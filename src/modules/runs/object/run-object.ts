@@ -5,6 +5,7 @@ import { frame } from "../../../core/sse.ts";
 import { SECOND, settlesWithin } from "../../../core/time.ts";
 import { DISPATCH_MARGIN_MS } from "../../../engine/gate/gate.ts";
 import { loadBrief } from "../brief.ts";
+import { noteCallback } from "./callbacks.ts";
 import { Conductor } from "./conductor.ts";
 import { EventLog } from "./event-log.ts";
 import type { Parts } from "./journal.ts";
@@ -70,6 +71,10 @@ export class RunObject {
     }
   }
 
+  callback(token: string): void {
+    noteCallback(this.parts.storage, token);
+  }
+
   async events(request: Request): Promise<Response> {
     const query = new URL(request.url).searchParams;
     const runId = Number(query.get("run"));
@@ -86,9 +91,10 @@ export class RunObject {
     this.stepping = true;
     this.wokenInStep = false;
     try {
-      const more = await (await this.refresh(services))?.step(services);
+      const wait = (await (await this.refresh(services))?.step(services)) ?? null;
       this.failures = this.faults = 0;
-      if (more || this.wokenInStep) await this.durable.setAlarm(Date.now());
+      if (wait !== null || this.wokenInStep)
+        await this.durable.setAlarm(Date.now() + (this.wokenInStep ? 0 : (wait ?? 0)));
     } catch (error) {
       services.log.error("A step of a run failed", { error });
       if (!outageBehind(error) && ++this.faults >= MAX_FAULTS) this.conductor?.end("internal_error");
@@ -126,13 +132,13 @@ export class RunObject {
       if (known) states.save({ ...known, stage: "ended" });
       return undefined;
     }
-    const state = states.get(brief.run.id) ?? firstState(brief.run);
+    const state = states.get(brief.run.id) ?? firstState(brief);
     if (state.stage === "ended") return undefined;
     if (this.conductor?.state.runId !== state.runId) {
       states.save(state);
       this.conductor = new Conductor(this.parts, state, services);
     }
-    this.conductor.obey({ ...brief, halt: states.stopOf(state.runId) ?? brief.halt });
+    await this.conductor.obey({ ...brief, halt: states.stopOf(state.runId) ?? brief.halt });
     return this.conductor;
   }
 }

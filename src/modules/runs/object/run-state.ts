@@ -1,6 +1,7 @@
 import type { RunRow } from "../../../db/schema/runs.ts";
 import type { HaltReason } from "../../../engine/traffic.ts";
 import type { Phase } from "../../../engine/work.ts";
+import type { Brief } from "../brief.ts";
 import type { RunKey } from "../queries.ts";
 import { type EndReason, PHASES } from "../rules.ts";
 import type { Storage } from "./storage.ts";
@@ -10,7 +11,7 @@ export interface RunState extends RunKey {
   kind: RunRow["kind"];
   /** Names the tasks and notes that it works on. Guided phases and resumed runs share one book. */
   book: string;
-  stage: "new" | "queued" | "running" | "ending" | "ended";
+  stage: "new" | "queued" | "running" | "paused" | "ending" | "ended";
   /** The phases still to do. The first is the current one. */
   phases: Phase[];
   /** The phase that was begun last, and whether it is still open. */
@@ -22,16 +23,23 @@ export interface RunState extends RunKey {
   /** The number of the last record put in the outbox. */
   recorded: number;
   findings: number;
+  /** When to look at the target's health before any more work, and how many looks in a row have failed. */
+  examineAt?: number;
+  failedExams?: number;
+  /** The last phase whose failed tasks got their second try. */
+  retriedPhase?: Phase;
+  /** The nearest threshold of which the window's closing was announced. */
+  warned?: { closesAt: number; threshold: number };
 }
 
-export function firstState(run: RunRow): RunState {
+export function firstState({ run, resumeFrom }: Brief): RunState {
   return {
     runId: run.id,
     pentestId: run.pentestId,
     kind: run.kind,
     book: "test",
     stage: "new",
-    phases: PHASES.filter((phase) => run.phaseId === null || phase === run.phaseId),
+    phases: PHASES.filter((phase) => (run.phaseId === null ? phase >= resumeFrom : phase === run.phaseId)),
     phase: null,
     phaseOpen: false,
     progress: 0,

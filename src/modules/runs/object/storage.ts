@@ -15,7 +15,9 @@ const MIGRATIONS = [
      id integer primary key, book text not null, key text not null, phase integer not null, tool text not null,
      target text not null, input text not null, group_name text, stage text not null, attempts integer not null,
      unique (book, key));
-   create index tasks_waiting on tasks (book, phase, id) where stage = 'waiting';
+   create index tasks_by_stage on tasks (book, phase, stage, id);
+   create table permits (run_id integer, key text, spent integer not null, primary key (run_id, key)) without rowid;
+   create table callbacks (token text primary key, called_at integer) without rowid;
    create index tasks_by_group on tasks (book, group_name) where group_name is not null;
    create table notes (book text, key text, value text not null, primary key (book, key)) without rowid;`,
 ];

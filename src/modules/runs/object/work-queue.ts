@@ -1,4 +1,4 @@
-import { type Note, type Notebook, type Phase, type Task, TOOL_PHASES, UNTESTED } from "../../../engine/work.ts";
+import { type Note, type Notebook, type Phase, type Task, TOOL_PHASES } from "../../../engine/work.ts";
 import type { Storage } from "./storage.ts";
 
 /** A task that fails this often, or takes its object down with it, is given up. */
@@ -9,7 +9,14 @@ export interface Claimed extends Task {
   attempts: number;
 }
 
-/** The tasks and notes of one book. A task is `waiting`, `running`, `done` or `abandoned`. */
+/** Why a task that ran did not finish: the target's trouble, a refusal, or a technique that the rules forbid. */
+export type Shortfall = "stalled" | "blocked" | "excluded";
+
+/** `parked` waits for an approval. `abandoned` ran out of attempts, and `unassigned` had no agent. */
+type Open = "waiting" | "running" | "parked";
+type Closed = "done" | "abandoned" | "unassigned" | Shortfall;
+
+/** The tasks and notes of one book. */
 export class WorkQueue implements Notebook {
   /** Counting rows after each task would make a large crawl quadratic. */
   private readonly tally = new Map<Phase, { total: number; closed: number }>();
@@ -24,7 +31,7 @@ export class WorkQueue implements Notebook {
       book,
     );
     const counts =
-      "select phase, count(*) as total, sum(stage <> 'waiting') as closed from tasks where book = ? group by phase";
+      "select phase, count(*) as total, sum(stage not in ('waiting', 'parked')) as closed from tasks where book = ? group by phase";
     for (const { phase, ...count } of storage.rows<{ phase: Phase; total: number; closed: number }>(counts, book)) {
       this.tally.set(phase, count);
     }
@@ -55,14 +62,20 @@ export class WorkQueue implements Notebook {
     return row && { ...row, input: JSON.parse(row.input) };
   }
 
-  close(task: Claimed, stage: "done" | "abandoned"): void {
+  close(task: Claimed, stage: Closed): void {
     this.storage.run("update tasks set stage = ? where id = ?", stage, task.id);
     this.countOf(TOOL_PHASES[task.tool]).closed++;
   }
 
-  /** Puts back a task that was halted, which is no fault of its own. */
-  release(task: Claimed): void {
-    this.storage.run("update tasks set stage = 'waiting', attempts = attempts - 1 where id = ?", task.id);
+  /** Puts back a task that could not go on, which is no fault of its own. */
+  setAside(task: Claimed, stage: "waiting" | "parked"): void {
+    this.storage.run("update tasks set stage = ?, attempts = attempts - 1 where id = ?", stage, task.id);
+  }
+
+  requeue(stage: "parked" | "stalled", phase: Phase): void {
+    const statement = "update tasks set stage = 'waiting' where book = ? and phase = ? and stage = ? returning 1";
+    const { length } = this.storage.rows(statement, this.book, phase, stage);
+    if (stage === "stalled") this.countOf(phase).closed -= length;
   }
 
   retry(task: Claimed): void {
@@ -70,14 +83,20 @@ export class WorkQueue implements Notebook {
     else this.storage.run("update tasks set stage = 'waiting' where id = ?", task.id);
   }
 
-  hasWaiting(phase: Phase): boolean {
+  has(phase: Phase, stage: Open | Closed): boolean {
     return (
       this.storage.number(
-        "select 1 from tasks where book = ? and phase = ? and stage = 'waiting' limit 1",
+        "select 1 from tasks where book = ? and phase = ? and stage = ? limit 1",
         this.book,
         phase,
+        stage,
       ) > 0
     );
+  }
+
+  /** Call it with no task under way. */
+  isOver(phase: Phase): boolean {
+    return !this.has(phase, "waiting") && !this.has(phase, "parked");
   }
 
   /** The share of a phase's known tasks that is behind it. */
@@ -92,10 +111,11 @@ export class WorkQueue implements Notebook {
     return this.storage.number(statement, this.book, JSON.stringify(tools));
   }
 
-  unfinished(upTo: Phase): number {
-    const statement = `select count(*) from tasks where book = ?1 and phase <= ?2
-      and (stage <> 'done' or exists (select 1 from notes where book = ?1 and key = ?3 || tasks.key))`;
-    return this.storage.number(statement, this.book, upTo, UNTESTED);
+  /** A technique that the rules forbid was left out on purpose, and is not counted. */
+  unfinished(upTo: Phase): { stage: Open | Closed; count: number; example: string }[] {
+    const statement = `select iif(stage = 'parked', 'waiting', stage) as stage, count(*) as count, substr(min(target), 1, 200) as example
+      from tasks where book = ? and phase <= ? and stage not in ('done', 'excluded') group by 1`;
+    return this.storage.rows(statement, this.book, upTo);
   }
 
   write(notes: Note[]): void {

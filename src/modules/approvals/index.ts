@@ -1,0 +1,1 @@
+export { denyPending, openApproval, type Question } from "./actions.ts";

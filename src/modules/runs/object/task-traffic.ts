@@ -1,0 +1,23 @@
+import type { Exchange, Purpose, TargetRequest, Traffic } from "../../../engine/traffic.ts";
+import { isTrouble } from "./warden.ts";
+import type { Shortfall } from "./work-queue.ts";
+
+/** One task's way to the gate. It remembers what stood in the task's way, should the task not finish. */
+export class TaskTraffic implements Traffic {
+  shortfall: Shortfall = "blocked";
+
+  constructor(private readonly traffic: Traffic) {}
+
+  async send(request: TargetRequest, purpose: Purpose): Promise<Exchange> {
+    const exchange = await this.traffic.send(request, purpose);
+    if (exchange.outcome === "blocked" && exchange.reason === "technique_forbidden") this.shortfall = "excluded";
+    // A probe often earns a plain 500 from a healthy site.
+    else if (isTrouble(exchange) && !(exchange.outcome === "answered" && exchange.response.status === 500))
+      this.shortfall = "stalled";
+    return exchange;
+  }
+
+  inScope(url: string): boolean {
+    return this.traffic.inScope(url);
+  }
+}
