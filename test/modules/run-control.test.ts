@@ -186,7 +186,7 @@ describe("a target in trouble", () => {
   test("that recovers has its phase retried, and loses nothing", async () => {
     let failures = 0;
     const site = await smallSite((url, response) =>
-      url.pathname === "/page-b" && failures++ === 0 ? void response.destroy() : manyPages(url),
+      url.pathname === "/page-b" && failures++ < 2 ? void response.destroy() : manyPages(url),
     );
     const { last, events } = await testedPentest(await newTenant(), site.url);
     expect(events.filter((event) => event.type === "phase_retry")).toMatchObject([{ data: { phase_id: 1 } }]);
