@@ -1,0 +1,30 @@
+export interface CheckInfo {
+  /** Permanent: findings, retests and Rules of Engagement refer to it. */
+  id: string;
+  title: string;
+  cwe: number;
+  wstg: readonly string[];
+  /** ASVS 4.0.3. */
+  asvs: readonly string[];
+  attack: readonly string[];
+  cvssVector: string;
+  severity: "critical" | "high" | "medium" | "low" | "info";
+  fix: string;
+  references: readonly string[];
+  /** The most requests that detector and validator may send together for one input, file, header or cookie. */
+  requestBudget: number;
+  /** Whether it sends values that a visitor would not. Such requests are of the approval class `exploit`. */
+  active: boolean;
+}
+
+export const cwe = (id: number): Pick<CheckInfo, "cwe" | "references"> => ({
+  cwe: id,
+  references: [`https://cwe.mitre.org/data/definitions/${id}.html`],
+});
+
+export const HARDENING = {
+  cvssVector: "CVSS:3.1/AV:N/AC:H/PR:N/UI:R/S:U/C:L/I:N/A:N",
+  severity: "low",
+  requestBudget: 10,
+  active: false,
+} as const;
