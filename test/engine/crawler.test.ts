@@ -69,11 +69,11 @@ test("a link out of scope is only noted, and a redirect out of scope is put to t
   expect([...notes.keys()]).toEqual(expect.arrayContaining(["outside:linked.test", "outside:redirected.test"]));
 });
 
-test("an endless calendar is read a few times and its input is tested once", async () => {
+test("an endless calendar is read a few times and each of its inputs is tested once", async () => {
   let day = 0;
   const { sent, inputs } = await scan(() => html(`<a href="/calendar/${++day}?day=${day}">Next</a>`));
   expect(sent.filter(({ technique }) => technique === "crawl")).toHaveLength(9);
-  expect(inputs).toBe(1);
+  expect(inputs).toBe(2);
 });
 
 test("harmful forms are skipped, while search and sign-in are tested", async () => {

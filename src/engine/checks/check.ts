@@ -11,6 +11,8 @@ export type Surface =
   /** A folder at which an asset or its origin starts. */
   | { kind: "root"; url: string }
   | { kind: "answer"; endpoint: Endpoint; answer: Answer }
+  /** Each distinct endpoint once, forms included. A write's `endpoint.shownAt` lists where its data may appear. */
+  | { kind: "endpoint"; key: string; endpoint: Endpoint }
   /** `key` is the same for one input on all pages of one shape. */
   | { kind: "input"; key: string; input: Input };
 
@@ -46,6 +48,15 @@ export function everyInput(surface: Surface): Lead<Input>[] {
   return [{ key, target: `${input.endpoint.method} ${input.endpoint.url} (${input.name})`, data: input }];
 }
 
+const NOUNS: Record<Input["place"], string> = {
+  query: "parameter",
+  body: "field",
+  json: "JSON field",
+  path: "path segment",
+  cookie: "cookie",
+  header: "header",
+};
+
 /** The parts of a candidate that follow from its input. `steps` come after the one that finds the input. */
 export function atInput(
   flaw: string,
@@ -53,10 +64,10 @@ export function atInput(
   steps: string[],
 ): Omit<Candidate<never>, "subject" | "description"> {
   const { method, url, formPage } = endpoint;
-  const noun = place === "query" ? "parameter" : "field";
+  const noun = NOUNS[place];
   const start = formPage
     ? `Open ${formPage} and find the form that is sent by ${method} to ${url}.`
-    : `Take a ${method} request to ${url} with the query parameter "${name}".`;
+    : `Take a ${method} request to ${url} with the ${noun} "${name}".`;
   return {
     title: `${flaw} in the "${name}" ${noun} of ${new URL(url).pathname}`,
     url,

@@ -32,11 +32,28 @@ export function isWorthReading(url: URL): boolean {
   );
 }
 
-export function pathShape(url: URL): string {
-  const segments = url.pathname.split("/").map((segment) => {
-    const [, stem = "", extension = ""] = /^(.*?)(\.[a-z]{2,5})?$/i.exec(segment.replace(/;.*/, "")) ?? [];
-    return (ID.test(stem) ? "{id}" : stem) + extension;
+export function decodeSegment(segment: string): string {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
+}
+
+function segmentsOf(url: URL): { index: number; stem: string; suffix: string }[] {
+  return url.pathname.split("/").map((segment, index) => {
+    const [, stem = "", suffix = ""] = /^(.*?)(\.[a-z]{2,5})?$/i.exec(segment.replace(/;.*/, "")) ?? [];
+    return { index, stem, suffix };
   });
+}
+
+/** The segments that look like an id, a date or a slug. */
+export function idSegments(url: URL): ReturnType<typeof segmentsOf> {
+  return segmentsOf(url).filter(({ stem }) => ID.test(stem));
+}
+
+export function pathShape(url: URL): string {
+  const segments = segmentsOf(url).map(({ stem, suffix }) => (ID.test(stem) ? "{id}" : stem) + suffix);
   return url.origin + segments.join("/");
 }
 

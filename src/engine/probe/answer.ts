@@ -32,6 +32,16 @@ export function isHtml(response: TargetResponse): boolean {
   );
 }
 
+/** The object or array that a text spells, or null. */
+export function parseJson(text: string): object | null {
+  if (!/^\s*[[{]/.test(text)) return null;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
 /** The body as a reader sees it: without markup, scripts and styles, and with entities decoded. */
 export function visibleText(response: TargetResponse): string {
   if (!isHtml(response)) return response.body;

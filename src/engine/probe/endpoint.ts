@@ -1,38 +1,50 @@
 import { z } from "zod";
 import type { Control, Form } from "../crawl/page.ts";
 import { sampleValue } from "../crawl/samples.ts";
-import { withoutQuery } from "../crawl/urls.ts";
-import type { TargetRequest } from "../traffic.ts";
-import { freshMarker } from "./marker.ts";
+import { decodeSegment, idSegments, withoutQuery } from "../crawl/urls.ts";
 
 export const HttpUrl = z.url({ protocol: /^https?$/ });
 
-const Field = z.object({
-  place: z.enum(["query", "body"]),
+const Place = z.enum(["query", "body", "json", "path", "cookie", "header"]);
+
+export const Field = z.object({
+  place: Place,
+  /** In JSON a path such as `items[0].name`; in GraphQL `operation.argument`. */
   name: z.string(),
   value: z.string(),
   /** Only `data` is probed. A `token` is read anew from the form's page. */
-  role: z.enum(["data", "token", "button", "file"]),
+  role: z.enum(["data", "token", "button", "file", "fixed"]),
+  /** In JSON: the keys that lead to the value. */
+  keys: z.array(z.union([z.string(), z.number()])).optional(),
+  /** In JSON: `value` is JSON text, such as a number, and not a string. */
+  literal: z.boolean().optional(),
+  /** In a path: the index among the parts that `/` separates, and what follows the value there, such as `.html`. */
+  segment: z.object({ index: z.number(), suffix: z.string() }).optional(),
 });
-type Field = z.infer<typeof Field>;
+export type Field = z.infer<typeof Field>;
 
 /** A request that the site expects, with ordinary values. */
 export const Endpoint = z.object({
-  method: z.enum(["GET", "POST"]),
-  /** Without its query, which is among the fields. */
+  method: z.enum(["GET", "POST", "PUT", "PATCH"]),
+  /** With ordinary values in its path, and without its query, which is among the fields. */
   url: HttpUrl,
-  encoding: z.enum(["urlencoded", "multipart"]),
+  encoding: z.enum(["urlencoded", "multipart", "json"]),
   fields: z.array(Field),
-  /** The page that holds the form; null for a link. */
+  /** The page that holds the form; null for a link or an API call. */
   formPage: HttpUrl.nullable(),
+  /** A GraphQL operation, which shares its URL with others. `name` is its root field. */
+  graphql: z.object({ kind: z.enum(["query", "mutation"]), name: z.string() }).optional(),
+  /** Pages and API answers that may show what this endpoint stores, likeliest first. Set once it is mapped. */
+  shownAt: z.array(HttpUrl).optional(),
 });
 export type Endpoint = z.infer<typeof Endpoint>;
 
 /** One field of an endpoint, as the place for a probe. `value` is its ordinary value. */
-export const Input = z.object({ endpoint: Endpoint, ...Field.omit({ role: true }).shape });
+export const Input = z.object({ endpoint: Endpoint, place: Place, name: z.string(), value: z.string() });
 export type Input = z.infer<typeof Input>;
 
 const TOKEN_NAME = /[cx]srf|token|nonce|forgery|^__(viewstate|eventvalidation)|^form_?key$/i;
+const MAX_JSON_DEPTH = 8;
 
 function roleOf({ name, type, value }: Control): Field["role"] {
   if (type === "submit" || /^submit$/i.test(name)) return "button";
@@ -41,7 +53,7 @@ function roleOf({ name, type, value }: Control): Field["role"] {
   return type === "hidden" && (TOKEN_NAME.test(name) || random) ? "token" : "data";
 }
 
-function queryFields(url: string): Field[] {
+export function queryFields(url: string): Field[] {
   return [...new URL(url).searchParams].map(([name, value]) => ({
     place: "query",
     name,
@@ -50,8 +62,32 @@ function queryFields(url: string): Field[] {
   }));
 }
 
+function pathFields(url: string): Field[] {
+  return idSegments(new URL(url)).map(({ index, stem, suffix }, count) => ({
+    place: "path",
+    name: count === 0 ? "id" : `id${count + 1}`,
+    value: decodeSegment(stem),
+    role: "data",
+    segment: { index, suffix },
+  }));
+}
+
+/** One field for each leaf of a JSON value. */
+export function jsonFields(value: unknown, keys: (string | number)[] = []): Field[] {
+  const children = typeof value === "object" && value !== null ? Object.entries(value) : null;
+  if (children?.length && keys.length < MAX_JSON_DEPTH) {
+    return children.flatMap(([key, child]) => jsonFields(child, [...keys, Array.isArray(value) ? Number(key) : key]));
+  }
+  const steps = keys.map((key, depth) => (typeof key === "number" ? `[${key}]` : depth > 0 ? `.${key}` : key));
+  const field = { place: "json", name: steps.join("") || "body", keys } as const;
+  if (typeof value === "string") return [{ ...field, value, role: "data" }];
+  const role = children || typeof value === "boolean" ? "fixed" : "data";
+  return [{ ...field, value: JSON.stringify(value ?? null), role, literal: true }];
+}
+
 export function linkEndpoint(url: string): Endpoint {
-  return { method: "GET", url: withoutQuery(url), encoding: "urlencoded", fields: queryFields(url), formPage: null };
+  const fields = [...queryFields(url), ...pathFields(url)];
+  return { method: "GET", url: withoutQuery(url), encoding: "urlencoded", fields, formPage: null };
 }
 
 export function formEndpoint(form: Form, formPage: string): Endpoint {
@@ -65,52 +101,36 @@ export function formEndpoint(form: Form, formPage: string): Endpoint {
     url: withoutQuery(form.action),
     encoding: posts && form.multipart ? "multipart" : "urlencoded",
     // A browser drops the action's own query when it submits by GET.
-    fields: posts ? [...queryFields(form.action), ...fields] : fields,
+    fields: [...(posts ? queryFields(form.action) : []), ...fields, ...pathFields(form.action)],
     formPage,
   };
 }
 
-export function withValue({ endpoint, place, name }: Input, value: string): Endpoint {
-  const fields = endpoint.fields.map((field) =>
-    field.place === place && field.name === name ? { ...field, value } : field,
+function replacing({ endpoint, place, name }: Input, replace: (field: Field) => Field[]): Endpoint {
+  const fields = endpoint.fields.flatMap((field) =>
+    field.place === place && field.name === name ? replace(field) : field,
   );
   return { ...endpoint, fields };
 }
 
-function encode(fields: Field[]): string {
-  return new URLSearchParams(fields.map(({ name, value }): [string, string] => [name, value])).toString();
+/** A JSON number stays a number for as long as the value reads as one. */
+export function withValue(input: Input, value: string): Endpoint {
+  const staysLiteral = (field: Field): boolean => value === field.value || /^-?(0|[1-9]\d*)(\.\d+)?$/.test(value);
+  return replacing(input, (field) => [{ ...field, value, literal: field.literal && staysLiteral(field) }]);
 }
 
-export function urlOf(endpoint: Endpoint): string {
-  const query = encode(endpoint.fields.filter(({ place }) => place === "query"));
-  return query ? `${endpoint.url}?${query}` : endpoint.url;
+function bracketed(name: string, value: unknown): [string, string][] {
+  if (typeof value !== "object" || value === null) return [[name, String(value ?? "")]];
+  return Object.entries(value).flatMap(([key, child]) => bracketed(`${name}[${key}]`, child));
 }
 
-export function toRequest(endpoint: Endpoint): TargetRequest {
-  const url = urlOf(endpoint);
-  if (endpoint.method === "GET") return { method: "GET", url };
-
-  // The gate never repeats a write whose fate a crash hid, so no two writes may be the same.
-  const marker = freshMarker();
-  const fields = endpoint.fields.filter(({ place }) => place === "body");
-  const post = (type: string, body: string): TargetRequest => ({
-    method: endpoint.method,
-    url,
-    headers: [
-      ["content-type", type],
-      ["origin", new URL(endpoint.formPage ?? url).origin],
-      ["referer", endpoint.formPage ?? url],
-    ],
-    body,
-  });
-  if (endpoint.encoding === "urlencoded") {
-    const stamp: Field = { place: "body", name: "_sallyport", value: marker, role: "data" };
-    return post("application/x-www-form-urlencoded", encode([...fields, stamp]));
-  }
-  const parts = fields.map(({ name, value, role }) => {
-    const quoted = name.replace(/["\r\n]/g, encodeURIComponent);
-    const file = role === "file" ? '; filename=""' : "";
-    return `--${marker}\r\nContent-Disposition: form-data; name="${quoted}"${file}\r\n\r\n${value}\r\n`;
-  });
-  return post(`multipart/form-data; boundary=${marker}`, `${parts.join("")}--${marker}--\r\n`);
+/** An object in place of the value: `name[key]=` in a query or form, and JSON anywhere else. */
+export function withStructure(input: Input, structure: object): Endpoint {
+  return replacing(input, (field) =>
+    field.place === "query" || field.place === "body"
+      ? bracketed(field.name, structure).map(([name, value]) => ({ ...field, name, value }))
+      : [{ ...field, value: JSON.stringify(structure), literal: true }],
+  );
 }
+
+export { toRequest, urlOf } from "./wire.ts";

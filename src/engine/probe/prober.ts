@@ -5,7 +5,7 @@ import type { Exchange, Purpose, TargetRequest } from "../traffic.ts";
 import type { Workbench } from "../work.ts";
 import { type Answer, isHtml, obstruction, redirectTarget } from "./answer.ts";
 import { Cookies, isSessionCookie } from "./cookies.ts";
-import { type Endpoint, type Input, toRequest, withValue } from "./endpoint.ts";
+import { type Endpoint, type Input, toRequest, withStructure, withValue } from "./endpoint.ts";
 
 const MAX_HOPS = 3;
 
@@ -17,6 +17,13 @@ export class Unanswered extends Error {
   ) {
     super(reason);
   }
+}
+
+/** A request's own cookies take the place of the jar's of the same name. */
+function mergeCookies(jar: string, own = ""): string {
+  const pairs = own.split("; ").filter(Boolean);
+  const names = pairs.map((pair) => pair.split("=")[0]);
+  return [...jar.split("; ").filter((pair) => pair && !names.includes(pair.split("=")[0])), ...pairs].join("; ");
 }
 
 /** One task's visit to a site: its cookies, its anti-forgery tokens and its request budget. */
@@ -42,8 +49,9 @@ export class Prober {
   async send(request: TargetRequest): Promise<Answer> {
     if (this.sent >= this.budget) throw new Unanswered(`the budget of ${this.budget} requests was spent`, null);
     this.sent += 1 + (request.follow ?? 0);
-    const cookie = this.cookies.headerFor(request.url);
-    const headers = [...(request.headers ?? [])];
+    const given = request.headers ?? [];
+    const cookie = mergeCookies(this.cookies.headerFor(request.url), given.find(([name]) => name === "cookie")?.[1]);
+    const headers = given.filter(([name]) => name !== "cookie");
     if (cookie) headers.push(["cookie", cookie]);
     const { classes } = this.purpose;
     const exchange = await this.bench.traffic.send(
@@ -85,6 +93,11 @@ export class Prober {
 
   inject(input: Input, value: string): Promise<Answer> {
     return this.submit(withValue(input, value));
+  }
+
+  /** Sends an object, such as `{ $ne: "x" }`, in place of the input's value. */
+  injectStructure(input: Input, structure: object): Promise<Answer> {
+    return this.submit(withStructure(input, structure));
   }
 
   /** For detectors: null when this one probe was dropped or filtered, since another spelling may pass. */

@@ -29,7 +29,10 @@ export async function mapInputs(task: Task, bench: Workbench): Promise<TaskResul
   }
 
   const [endpoint] = examples;
-  if (endpoint?.method !== "POST") return found.result();
+  if (!endpoint) return found.result();
+  const shownAt = endpoint.method === "POST" && endpoint.formPage ? [endpoint.formPage] : [];
+  found.queue(checkTasks({ kind: "endpoint", key: shape, endpoint: { ...endpoint, shownAt } }));
+  if (endpoint.method !== "POST") return found.result();
   const prober = new Prober(bench, { technique: "map_inputs", references: ["WSTG-INFO-06"], classes: [] }, 10);
   try {
     const answer = await prober.submit(endpoint);
