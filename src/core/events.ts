@@ -35,6 +35,7 @@ type InternalEvent =
   | "owner.tier_changed"
   /** Has `user_id`. */
   | "team.member_removed"
+  | "evidence.purged"
   | "pentest.deleted";
 
 export type EventType = (typeof EVENT_CATALOG)[number] | InternalEvent;

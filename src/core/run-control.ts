@@ -6,7 +6,7 @@ export interface RunControl {
   wake(pentestId: number): Promise<void>;
   /** Answers once no request of that run can start any more. It needs no database. */
   stop(pentestId: number, runId: number, reason: StopReason): Promise<void>;
-  /** Deletes all that the object has stored. It is for a pentest whose rows are gone. */
+  /** Deletes all that the object has stored. It is for a pentest whose rows are gone, or past their retention. */
   erase(pentestId: number): Promise<void>;
   /** Records that a target called the one-time URL of a probe. */
   callback(pentestId: number, token: string): Promise<void>;

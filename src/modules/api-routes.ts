@@ -4,6 +4,7 @@ import { signInRoutes } from "./accounts/routes/sign-in.ts";
 import { twoFactorRoutes } from "./accounts/routes/two-factor.ts";
 import { announcementRoutes } from "./announcements/routes.ts";
 import { approvalRoutes } from "./approvals/routes.ts";
+import { auditRoutes } from "./audit/routes.ts";
 import { catalogRoutes } from "./catalogs/routes.ts";
 import { cloningRoutes } from "./cloning/routes.ts";
 import { domainRoutes } from "./engagement/routes/domains.ts";
@@ -70,4 +71,5 @@ export const API_GROUPS: RouteGroup[] = [
   deliveryRoutes,
   approvalRoutes,
   killSwitchRoutes,
+  auditRoutes,
 ];

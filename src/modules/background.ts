@@ -1,6 +1,7 @@
 import type { Background } from "../core/jobs.ts";
 import { accountBackground } from "./accounts/jobs.ts";
 import { approvalBackground } from "./approvals/jobs.ts";
+import { auditBackground } from "./audit/jobs.ts";
 import { engagementBackground } from "./engagement/jobs.ts";
 import { erasureBackground } from "./erasure/jobs.ts";
 import { findingBackground } from "./findings/jobs.ts";
@@ -29,4 +30,5 @@ export const BACKGROUND: Background[] = [
   engagementBackground,
   webhookBackground,
   approvalBackground,
+  auditBackground,
 ];

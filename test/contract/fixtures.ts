@@ -64,6 +64,11 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
       await world.id("webhookId"),
     ),
   callbackToken: async () => "1x0123456789abcdef0123456789abcdef",
+  evidenceId: async (world) =>
+    world.insert(
+      `update runs set ledger_sha256 = md5(''), purged_at = now() where id = (select run_id from approvals where id = $1) returning id`,
+      await world.id("approvalId"),
+    ),
   approvalId: async (world) =>
     world.insert(
       `with roe as (insert into roes (pentest_id, version, status, authorization_ref, escalation_contacts, rules, created_by)

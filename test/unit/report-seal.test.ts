@@ -1,6 +1,6 @@
 import { createPublicKey, type JsonWebKey, randomBytes, verify } from "node:crypto";
 import { expect, test } from "vitest";
-import { publicKeySet, seal } from "../../src/modules/reports/seal.ts";
+import { publicKeySet, seal } from "../../src/core/seal.ts";
 
 const newKey = (id: string) => ({ id, material: randomBytes(32).toString("base64url") });
 

@@ -9,7 +9,7 @@ import { fromNow, HOUR } from "../time.ts";
 const ABANDONED_AFTER = HOUR;
 
 /** The database's `enqueue_for_deleted` triggers write this work too. */
-const removeFile: JobKind<{ key: string }> = { name: "files.remove" };
+export const removeFile: JobKind<{ key: string }> = { name: "files.remove" };
 const abandonFiles: JobKind<{ keys: string[] }> = { name: "files.abandon" };
 
 export const fileJobs: Job[] = [

@@ -45,6 +45,8 @@ export const runs = pgTable(
     /** The ledger as JSON lines in storage, once the run has ended. */
     ledgerKey: text(),
     ledgerSha256: text(),
+    /** When retention removed the ledger. Its hash and its counts stay. */
+    purgedAt: moment(),
     createdAt: createdAt(),
     startedAt: moment(),
     finishedAt: moment(),

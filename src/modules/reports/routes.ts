@@ -1,13 +1,13 @@
 import { authorize } from "../../core/caller.ts";
 import { pageOf, pageQuery, toPage } from "../../core/pagination.ts";
 import { defineRoute, type RouteGroup } from "../../core/route.ts";
+import { publicKeySet } from "../../core/seal.ts";
 import { PentestPath, pentestInPath } from "../pentests/index.ts";
 import { issueReports } from "./actions/issue.ts";
 import { presentReport } from "./present.ts";
 import { DEFAULT_PROFILE } from "./profile.ts";
 import { listReports, reportInPath } from "./queries.ts";
 import { GenerateReport, Issuance, Report, ReportDownload, ReportPath } from "./schemas.ts";
-import { publicKeySet } from "./seal.ts";
 
 const DOWNLOAD_SECONDS = 15 * 60;
 

@@ -1,9 +1,9 @@
-import { and, isNull, lt, ne, or } from "drizzle-orm";
+import { and, eq, isNull, lt, ne, or } from "drizzle-orm";
 import type { Services } from "../../core/context.ts";
 import { type Background, defineJob } from "../../core/jobs.ts";
 import { runs } from "../../db/schema/runs.ts";
 import { storeLedger } from "./actions/archive-ledger.ts";
-import { archiveLedger, wakeRun } from "./job-kinds.ts";
+import { archiveLedger, expireObject, wakeRun } from "./job-kinds.ts";
 
 /** Runs that wait for a slot, or whose object has stopped renewing one. */
 async function wakeWaitingRuns(services: Services): Promise<void> {
@@ -27,6 +27,10 @@ export const runBackground: Background = {
   jobs: [
     defineJob(wakeRun, (services, { pentestId }) => services.runs.wake(pentestId)),
     defineJob(archiveLedger, storeLedger),
+    defineJob(expireObject, async (services, { pentestId }) => {
+      const begunSince = await services.db.$count(runs, and(eq(runs.pentestId, pentestId), isNull(runs.purgedAt)));
+      if (begunSince === 0) await services.runs.erase(pentestId);
+    }),
   ],
   sweeps: [{ name: "runs.wake", run: wakeWaitingRuns }],
 };

@@ -1,6 +1,7 @@
 import type { Context, Services } from "../../../core/context.ts";
 import { canonicalJson, randomHex, sha256 } from "../../../core/crypto.ts";
 import { ApiError } from "../../../core/errors.ts";
+import { seal } from "../../../core/seal.ts";
 import { stamp } from "../../../core/time.ts";
 import { storeFiles } from "../../../core/uploads/staging.ts";
 import { VERSION } from "../../../core/version.ts";
@@ -11,7 +12,6 @@ import { buildPayload } from "../build-payload.ts";
 import { FILE_TYPES } from "../formats.ts";
 import type { Profile } from "../profile.ts";
 import { readRecord } from "../queries.ts";
-import { seal } from "../seal.ts";
 
 interface ReportFile {
   format: ReportFormat;

@@ -25,13 +25,17 @@ async function* checkedLines(db: Database, run: RunRow): AsyncGenerator<Uint8Arr
   if (hash.digest("hex") !== run.ledgerSha256) throw new Error(`The ledger of run ${run.id} does not match its hash`);
 }
 
+export function ledgerKeyOf({ ownerId, pentestId, id }: RunRow): string {
+  return `owners/${ownerId}/pentests/${pentestId}/ledgers/${id}.jsonl`;
+}
+
 export async function storeLedger(
   { db, files }: Services,
   { runId, ledgerKey }: { runId: number; ledgerKey: string },
 ): Promise<void> {
   const [run] = await db.select().from(runs).where(eq(runs.id, runId));
   if (!run) return files.remove(ledgerKey);
-  if (run.ledgerKey) return;
+  if (run.ledgerKey || run.purgedAt) return;
   const info = { contentType: "application/x-ndjson", fileName: `ledger-run-${run.id}.jsonl` };
   await files.putStream(ledgerKey, checkedLines(db, run), info);
   const recorded = await db.update(runs).set({ ledgerKey }).where(eq(runs.id, runId)).returning({ id: runs.id });

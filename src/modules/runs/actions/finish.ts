@@ -9,6 +9,7 @@ import { isFinished, updateProgress } from "../../pentests/index.ts";
 import { archiveLedger, wakeRun } from "../job-kinds.ts";
 import { lockRun, type RunKey } from "../queries.ts";
 import { type EndReason, pentestStatusAfter, runStatusAfter } from "../rules.ts";
+import { ledgerKeyOf } from "./archive-ledger.ts";
 
 export type Receipt = Pick<RunRow, "peakRps" | "lastRequestAt" | "ledgerSha256" | "tasksUnfinished" | "survey">;
 
@@ -37,10 +38,14 @@ export async function finishRun(
   await denyPending(tx, run);
   const status = pentestStatusAfter(run);
   await updateProgress(tx, pentest.id, { status, finishedAt: isFinished(status) ? finishedAt : null });
-  const data = { run_id: run.id, reason: pentest.killReason ?? stopReason, requests_sent: run.requestsSent };
+  const data = {
+    run_id: run.id,
+    reason: pentest.killReason ?? stopReason,
+    requests_sent: run.requestsSent,
+    ledger_sha256: run.ledgerSha256,
+  };
   for (const type of eventsAfter(run)) tx.publish(pentestEvent(pentest, type, data));
-  const ledgerKey = `owners/${run.ownerId}/pentests/${run.pentestId}/ledgers/${run.id}.jsonl`;
-  tx.enqueue(archiveLedger, { runId: run.id, ledgerKey });
+  tx.enqueue(archiveLedger, { runId: run.id, ledgerKey: ledgerKeyOf(run) });
   await wakeNextInQueue(tx, run.ownerId);
   return run;
 }

@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, isNull } from "drizzle-orm";
 import type { z } from "zod";
 import type { Context } from "../../../core/context.ts";
 import { offsetOf, type Page, toPage } from "../../../core/pagination.ts";
@@ -29,7 +29,7 @@ export async function listTraffic(
     db
       .select({ sent: runs.requestsSent, blocked: runs.requestsBlocked, unknown: runs.requestsUnknown })
       .from(runs)
-      .where(and(eq(runs.pentestId, pentestId), runId ? eq(runs.id, runId) : undefined)),
+      .where(and(eq(runs.pentestId, pentestId), isNull(runs.purgedAt), runId ? eq(runs.id, runId) : undefined)),
   ]);
   const counted = counters.flatMap((run) => (decision ? [decision] : DECISIONS).map((kind) => run[kind]));
   return toPage(

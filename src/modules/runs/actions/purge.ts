@@ -1,0 +1,39 @@
+import { and, eq, inArray, isNull, notExists } from "drizzle-orm";
+import type { Transaction } from "../../../core/context.ts";
+import { removeFile } from "../../../core/uploads/staging.ts";
+import { pentests } from "../../../db/schema/pentests.ts";
+import { type RunRow, runs, traffic } from "../../../db/schema/runs.ts";
+import { isFinished } from "../../pentests/index.ts";
+import { expireObject } from "../job-kinds.ts";
+import { ledgerKeyOf } from "./archive-ledger.ts";
+
+/** Removes the ledgers of finished runs from Postgres and from storage. Gives the runs that this call purged. */
+export async function purgeLedgers(tx: Transaction, runIds: number[]): Promise<RunRow[]> {
+  const purged = await tx.db
+    .update(runs)
+    .set({ purgedAt: new Date(), ledgerKey: null })
+    .where(and(inArray(runs.id, runIds), isNull(runs.purgedAt)))
+    .returning();
+  await tx.db.delete(traffic).where(inArray(traffic.runId, runIds));
+  for (const run of purged) tx.enqueue(removeFile, { key: ledgerKeyOf(run) });
+
+  // The object holds copies. It is emptied once no run has a use for it.
+  const kept = tx.db
+    .select({ id: runs.id })
+    .from(runs)
+    .where(and(eq(runs.pentestId, pentests.id), isNull(runs.purgedAt)));
+  const spent = await tx.db
+    .select({ pentestId: pentests.id, status: pentests.status })
+    .from(pentests)
+    .where(
+      and(
+        inArray(
+          pentests.id,
+          purged.map((run) => run.pentestId),
+        ),
+        notExists(kept),
+      ),
+    );
+  for (const { pentestId, status } of spent) if (isFinished(status)) tx.enqueue(expireObject, { pentestId });
+  return purged;
+}
