@@ -1,5 +1,5 @@
 import type { Rules } from "./scope/rules.ts";
-import type { Traffic } from "./traffic.ts";
+import type { Exchange, Traffic } from "./traffic.ts";
 
 export type Phase = 1 | 2 | 3;
 
@@ -78,8 +78,37 @@ export interface Callbacks {
   wasCalled(token: string, withinMs: number): Promise<boolean>;
 }
 
+/** A header or cookie that carries a login. A header's name is in lower case, and its value has any `Bearer `. */
+export interface Credential {
+  place: "header" | "cookie";
+  name: string;
+  value: string;
+}
+
+/** The run's logins, as one workbench sees them. A request whose login is lost is blocked as `login_lost`. */
+export interface Sessions {
+  /** Those that were confirmed. The run acts as the first. */
+  identities(): Promise<{ name: string; role: string | null }[]>;
+  /** Whom this workbench acts as; null for an anonymous visitor. */
+  current(): Promise<string | null>;
+  /** A workbench for another identity, or with null for an anonymous visitor. It has none of the crawl's cookies. */
+  as(name: string | null): Workbench;
+  /** What this workbench's identity sends to a URL. The values are secret: never put one into a result. */
+  credentials(url: string): Promise<Credential[]>;
+  /** A workbench that sends this in place of the credential of that name. A refusal is then no sign of a lost login. */
+  withCredential(credential: Credential): Workbench;
+  /** The answers of this run's sign-in, without bodies and without the values of session cookies. */
+  loginAnswers(): Promise<Extract<Exchange, { outcome: "answered" }>[]>;
+  /** Checks the first identity's login now. Gives the reason why recent answers may be an anonymous visitor's. */
+  trouble(): Promise<string | null>;
+  /** Masks every password, token, session cookie and target header of the run. */
+  mask(text: string): string;
+}
+
 export interface Workbench {
+  /** Signed in as the first confirmed identity, if there is one. */
   traffic: Traffic;
+  sessions: Sessions;
   /** What is worth trying. The gate still decides each request. */
   rules: Pick<Rules, "allowedMethods" | "allowMutations">;
   callbacks: Callbacks;

@@ -1,6 +1,8 @@
 import { firstTasks, runTask } from "../../src/engine/index.ts";
+import type { Identity } from "../../src/engine/session/identity.ts";
+import { Keyring, type PlainBench } from "../../src/engine/session/keyring.ts";
 import type { Purpose, TargetRequest, Traffic } from "../../src/engine/traffic.ts";
-import { type Observation, type Task, TOOL_PHASES, type Workbench } from "../../src/engine/work.ts";
+import { type Observation, type Task, TOOL_PHASES } from "../../src/engine/work.ts";
 
 export type Site = (request: Request) => Response | Promise<Response>;
 
@@ -40,7 +42,7 @@ export function oneInput(name: string, value: string, respond: (value: string) =
 export const calledBack = new Set<string>();
 
 /** A workbench whose scope is one origin. It keeps what it sent and what it refused. */
-export function benchFor(site: Site, origin = ORIGIN) {
+export function benchFor(site: Site, origin = ORIGIN, identities: Partial<Identity>[] = []) {
   const sent: (TargetRequest & Purpose)[] = [];
   const blocked: string[] = [];
   const notes = new Map<string, unknown>();
@@ -67,7 +69,7 @@ export function benchFor(site: Site, origin = ORIGIN) {
       }
     },
   };
-  const bench: Workbench = {
+  const plain: PlainBench = {
     traffic,
     rules: { allowedMethods: ["GET", "HEAD", "OPTIONS", "POST"], allowMutations: false },
     callbacks: {
@@ -87,12 +89,24 @@ export function benchFor(site: Site, origin = ORIGIN) {
           .map((key) => ({ key, value: notes.get(key) })),
     },
   };
-  return { bench, sent, blocked, notes };
+  const keyring = new Keyring();
+  const blank = { role: null, login: null, headers: {}, cookies: {}, signedInText: null, check: null };
+  const whole = identities.map((given, index) => ({
+    ...blank,
+    name: `user${index + 1}`,
+    hosts: [new URL(origin).host],
+    ...given,
+  }));
+  keyring.update({ identities: whole, targetHeaders: {} }, [`${origin}/`]);
+  return { bench: keyring.equip(plain), keyring, plain, sent, blocked, notes };
 }
 
 /** Runs the whole engine as a run would: phase by phase, four tasks at a time, with results passed through JSON. */
-export async function scan(site: Site, { origin = ORIGIN, newestFirst = false } = {}) {
-  const world = benchFor(site, origin);
+export async function scan(
+  site: Site,
+  { origin = ORIGIN, newestFirst = false, identities = [] as Partial<Identity>[] } = {},
+) {
+  const world = benchFor(site, origin, identities);
   const observations: Observation[] = [];
   const keys = new Set<string>();
   const groups = new Map<string, number>();

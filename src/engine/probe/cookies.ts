@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { TargetResponse } from "../traffic.ts";
 import type { Note, Notebook } from "../work.ts";
 import { headerValues } from "./answer.ts";
+import { MASK } from "./excerpt.ts";
 
 const CookieNote = z.object({ url: z.string(), line: z.string() });
 const MAX_COOKIES = 200;
@@ -47,6 +48,8 @@ export class Cookies {
 
   take(response: TargetResponse): void {
     for (const line of headerValues(response, "set-cookie")) {
+      // The run's session holds this cookie itself.
+      if (Cookie.parse(line)?.value === MASK) continue;
       const cookie = this.jar.setCookieSync(line, response.url, { ignoreError: true });
       if (!cookie) continue;
       const key = `cookie:${cookie.domain} ${cookie.path} ${cookie.key}`;

@@ -1,5 +1,6 @@
 import type { Services } from "../../../core/context.ts";
 import { firstTasks, runTask } from "../../../engine/index.ts";
+import { Keyring } from "../../../engine/session/keyring.ts";
 import { Halt } from "../../../engine/traffic.ts";
 import { type Phase, type TaskResult, UNTESTED, type Workbench } from "../../../engine/work.ts";
 import type { AgentBrief } from "../../operations/index.ts";
@@ -20,6 +21,7 @@ const MAX_TARGET_LENGTH = 300;
 /** A run's agents at work: phases, and the tasks in them. */
 export class Crew {
   brief: Brief | undefined;
+  readonly keyring = new Keyring();
 
   constructor(
     private readonly storage: Storage,
@@ -96,12 +98,12 @@ export class Crew {
     const agent = this.agentsOf(phase).find(({ tools }) => tools.includes(task.tool));
     if (!agent) return this.queue.close(task, "unassigned");
     const traffic = new TaskTraffic(this.warden);
-    const bench: Workbench = {
+    const bench: Workbench = this.keyring.equip({
       traffic,
       notebook: this.queue,
       rules: this.warden.current().rules,
       callbacks: callbacksOf(this.storage, services, this.journal.state.pentestId),
-    };
+    });
     const result = await runTask(task, bench);
     const finished = !result.notes.some(({ key }) => key === UNTESTED + task.key);
     this.journal.checkpoint(() => this.keep(task, result, finished ? "done" : traffic.shortfall, agent, phase));

@@ -1,0 +1,119 @@
+import { Cookie, CookieJar } from "tough-cookie";
+import type { HeaderList } from "../../core/egress.ts";
+import { cookiesSetBy, isSessionCookie } from "../probe/cookies.ts";
+import { MASK } from "../probe/excerpt.ts";
+import type { TargetRequest, TargetResponse } from "../traffic.ts";
+import type { Credential } from "../work.ts";
+import { type Identity, isAt } from "./identity.ts";
+import { isDistinctive, type Secrets } from "./secrets.ts";
+
+/** Pages repeat these in their forms, so they must stay readable. */
+const ANTI_FORGERY = /[cx]srf|forgery|verification/i;
+
+function looksSecret(cookie: Cookie): boolean {
+  if (ANTI_FORGERY.test(cookie.key)) return false;
+  const { value } = cookie;
+  return (
+    isSessionCookie(cookie) || (value.length >= 16 && isDistinctive(value) && !/@|%40|^\/|^%2f|^http/i.test(value))
+  );
+}
+
+function pairsOf(header: string): [string, string][] {
+  return header.split(/; */).flatMap((pair): [string, string][] => {
+    const at = pair.indexOf("=");
+    return at > 0 ? [[pair.slice(0, at), pair.slice(at + 1)]] : [];
+  });
+}
+
+/** The cookies and headers of one sign-in. */
+export class Wallet {
+  private readonly jar = new CookieJar(undefined, { rejectPublicSuffixes: false, allowSpecialUseDomain: true });
+  private readonly headers: Map<string, string>;
+  private readonly givenCookies: Map<string, string>;
+  /** Names of the cookies that make up the session. A task's own cookie of such a name gives way. */
+  private readonly owned: Set<string>;
+
+  constructor(
+    private readonly identity: Pick<Identity, "hosts" | "headers" | "cookies">,
+    private readonly secrets: Secrets,
+  ) {
+    this.headers = new Map(Object.entries(identity.headers).map(([name, value]) => [name.toLowerCase(), value]));
+    this.givenCookies = new Map(Object.entries(identity.cookies));
+    this.owned = new Set(this.givenCookies.keys());
+  }
+
+  /** Whether the session belongs at a URL: its host is listed, or the site gave a cookie to its whole domain. */
+  covers(url: string): boolean {
+    if (this.isHome(url)) return true;
+    return (
+      URL.canParse(url) && this.jar.getCookiesSync(url).some(({ hostOnly, key }) => !hostOnly && this.owned.has(key))
+    );
+  }
+
+  setToken(header: string, prefix: string, token: string): void {
+    this.secrets.learn(token);
+    this.headers.set(header.toLowerCase(), prefix + token);
+  }
+
+  credentials(url: string): Credential[] {
+    if (!this.covers(url)) return [];
+    const headers = this.isHome(url) ? [...this.headers] : [];
+    const cookies = [...this.cookiesFor(url)].filter(([name]) => this.owned.has(name) && !ANTI_FORGERY.test(name));
+    return [
+      ...headers.map(([name, value]): Credential => ({ place: "header", name, value })),
+      ...cookies.map(([name, value]): Credential => ({ place: "cookie", name, value })),
+    ];
+  }
+
+  dress(request: TargetRequest, override?: Credential): TargetRequest {
+    const own = new Map(this.isHome(request.url) ? this.headers : []);
+    const cookies = this.cookiesFor(request.url);
+    const headers: HeaderList = [];
+    if (override) (override.place === "header" ? own : cookies).set(override.name, override.value);
+    for (const [name, value] of request.headers ?? []) {
+      if (name.toLowerCase() !== "cookie") {
+        if (!own.has(name.toLowerCase())) headers.push([name, value]);
+        continue;
+      }
+      for (const [key, text] of pairsOf(value)) if (!this.owned.has(key) || !cookies.has(key)) cookies.set(key, text);
+    }
+    if (cookies.size > 0) own.set("cookie", [...cookies].map((pair) => pair.join("=")).join("; "));
+    return { ...request, headers: [...headers, ...own] };
+  }
+
+  /** While signing in, every cookie is kept. Later only the session's are, so that no probe's cookie is shared. */
+  take(response: TargetResponse, signingIn: boolean): void {
+    for (const cookie of cookiesSetBy(response)) {
+      const secret = signingIn ? looksSecret(cookie) : isSessionCookie(cookie);
+      if (secret || ANTI_FORGERY.test(cookie.key)) this.owned.add(cookie.key);
+      if (!signingIn && !this.owned.has(cookie.key)) continue;
+      if (secret || looksSecret(cookie)) {
+        if (isDistinctive(cookie.value)) this.secrets.learn(cookie.value);
+        // A given session cookie may be renewed. A given setting stays as it was given.
+        if (this.givenCookies.has(cookie.key) && this.isHome(response.url))
+          this.givenCookies.set(cookie.key, cookie.value);
+      }
+      this.jar.setCookieSync(cookie, response.url, { ignoreError: true });
+    }
+  }
+
+  /** Leaves the names and attributes of the session's cookies for checks to read, and takes their values out. */
+  conceal(response: TargetResponse): TargetResponse {
+    const headers = response.headers.map(([name, value]): [string, string] => {
+      const cookie = name === "set-cookie" ? Cookie.parse(value) : undefined;
+      const hidden = cookie?.value && this.owned.has(cookie.key);
+      return [name, hidden ? value.replace(/=[^;]*/, `=${MASK}`) : value];
+    });
+    return { ...response, headers };
+  }
+
+  private isHome(url: string): boolean {
+    return this.identity.hosts.some((host) => isAt(host, url));
+  }
+
+  private cookiesFor(url: string): Map<string, string> {
+    // The jar lists the cookie with the longest path first, and that one should win.
+    const stored = this.jar.getCookiesSync(url).map(({ key, value }): [string, string] => [key, value]);
+    return new Map([...stored.reverse(), ...(this.isHome(url) ? this.givenCookies : [])]);
+  }
+}
