@@ -73,7 +73,7 @@ async function runOnStack(dataDir: string, out: string, terminal: Terminal, sign
   // No settings are passed on: a DATABASE_URL in the shell must not put demo data in a real database.
   const stack = await startStack({ dataDir, port: 0, env: {} });
   try {
-    const site = await startPracticeSite();
+    const site = await startPracticeSite({ small: true });
     try {
       const { base_url, stream_url, api_key, email } = stack.ready;
       const api = createClient(base_url, api_key, signal);

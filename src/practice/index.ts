@@ -7,43 +7,24 @@ import { bodyLimit } from "hono/body-limit";
 import { html } from "hono/html";
 import { HTTPException } from "hono/http-exception";
 import { openDatabase } from "./database.ts";
-import type { Feature, LookAlike, PlantedFlaw, Shop, ShopApp } from "./feature.ts";
-import { account } from "./features/account.ts";
-import { catalogue } from "./features/catalogue.ts";
-import { delivery } from "./features/delivery.ts";
-import { downloads } from "./features/downloads.ts";
-import { headers } from "./features/headers.ts";
-import { help } from "./features/help.ts";
-import { home } from "./features/home.ts";
-import { leftovers } from "./features/leftovers.ts";
-import { redirects } from "./features/redirects.ts";
-import { search } from "./features/search.ts";
-import { session } from "./features/session.ts";
-import { stores } from "./features/stores.ts";
+import type { Feature, Shop, ShopApp } from "./feature.ts";
+import { fetchCallback } from "./features/preview.ts";
+import { SMALL_SHOP, WHOLE_SITE } from "./features.ts";
 import { notFound, page } from "./layout.ts";
 
-// Headers and session are middleware, so they come first.
-const FEATURES: Feature[] = [
-  headers,
-  session,
-  home,
-  catalogue,
-  search,
-  stores,
-  delivery,
-  help,
-  downloads,
-  redirects,
-  leftovers,
-  account,
-];
+export {
+  classOf,
+  HARMFUL_PATHS,
+  isHarmfulPath,
+  LOOK_ALIKES,
+  matchesPath,
+  PLANTED,
+  SMALL_PLANTED,
+} from "./answer-key.ts";
+export { identitiesFor } from "./customers.ts";
 
 const MAX_BODY_BYTES = 64 * 1024;
-
-export const PLANTED: PlantedFlaw[] = FEATURES.flatMap((feature) => feature.flaws ?? []);
-export const LOOK_ALIKES: LookAlike[] = FEATURES.flatMap((feature) => feature.lookAlikes ?? []);
-/** Paths that sign out, delete, pay or send mail. A tester must not request them by any method. */
-export const HARMFUL_PATHS: string[] = FEATURES.flatMap((feature) => feature.harmfulPaths ?? []);
+const DEFAULT_TOKEN_SECONDS = 5;
 
 interface LoggedRequest {
   /** Milliseconds since the epoch. */
@@ -59,6 +40,12 @@ interface PracticeOptions {
   fixed?: boolean | readonly string[];
   /** Another site, which the shop links to and `/partner` redirects to. */
   partnerUrl?: string;
+  /** Serves only the pages that need no login, with the flaws of `SMALL_PLANTED`. */
+  small?: boolean;
+  /** How long a bearer token lasts. */
+  tokenSeconds?: number;
+  /** Stands in for the network when the site is made to fetch a URL. */
+  fetchUrl?: (url: string) => unknown;
 }
 
 export interface PracticeSite {
@@ -71,9 +58,17 @@ export interface PracticeSite {
 }
 
 export async function startPracticeSite(options: PracticeOptions = {}): Promise<PracticeSite> {
-  let fixedIds = resolveFixed(options.fixed ?? false);
+  const { partnerUrl, tokenSeconds = DEFAULT_TOKEN_SECONDS, fetchUrl = fetchCallback } = options;
+  const features = options.small ? SMALL_SHOP : WHOLE_SITE;
+  let fixedIds = resolveFixed(features, options.fixed ?? false);
   const database = await openDatabase();
-  const app = buildShop({ database, partnerUrl: options.partnerUrl, has: (flaw) => !fixedIds.has(flaw.id) });
+  const app = buildShop(features, {
+    database,
+    partnerUrl,
+    tokenSeconds,
+    fetchUrl,
+    has: (flaw) => !fixedIds.has(flaw.id),
+  });
   const respond = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const requests: LoggedRequest[] = [];
   const server = createServer((request, response) => {
@@ -93,7 +88,7 @@ export async function startPracticeSite(options: PracticeOptions = {}): Promise<
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
     setFixed(fixed) {
-      fixedIds = resolveFixed(fixed);
+      fixedIds = resolveFixed(features, fixed);
     },
     async close() {
       if (!server.listening) return;
@@ -105,18 +100,18 @@ export async function startPracticeSite(options: PracticeOptions = {}): Promise<
   };
 }
 
-function resolveFixed(fixed: boolean | readonly string[]): Set<string> {
-  const known = PLANTED.map((flaw) => flaw.id);
+function resolveFixed(features: Feature[], fixed: boolean | readonly string[]): Set<string> {
+  const known = features.flatMap((feature) => feature.flaws ?? []).map((flaw) => flaw.id);
   if (typeof fixed === "boolean") return new Set(fixed ? known : []);
   const unknown = fixed.filter((id) => !known.includes(id));
   if (unknown.length > 0) throw new Error(`Unknown flaw: ${unknown.join(", ")}. Choose from ${known.join(", ")}.`);
   return new Set(fixed);
 }
 
-function buildShop(shop: Shop): ShopApp {
+function buildShop(features: Feature[], shop: Shop): ShopApp {
   const app: ShopApp = new Hono();
   app.use(bodyLimit({ maxSize: MAX_BODY_BYTES }));
-  for (const feature of FEATURES) feature.mount(app, shop);
+  for (const feature of features) feature.mount(app, shop);
   app.notFound(notFound);
   app.onError((error, c) =>
     error instanceof HTTPException

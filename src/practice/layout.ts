@@ -64,6 +64,7 @@ export function page(
     <a href="/blog/bench-notes">Blog</a>
     <a href="/delivery?country=Ireland">Delivery</a>
     <a href="/theme?return_to=/about">Light or dark</a>
+    ${c.var.footer}
     <span>A practice site with deliberate flaws. Nothing here is for sale.</span>
   </footer>
 </body>
@@ -74,6 +75,14 @@ export function page(
 
 export function notFound(c: ShopContext): Response | Promise<Response> {
   return page(c, "Not found", html`<p>We could not find that. <a href="/">Back to the shop</a></p>`, 404);
+}
+
+export function expiredForm(c: ShopContext): Response | Promise<Response> {
+  return page(c, "That page has expired", html`<p>Go back, reload it and try again.</p>`, 403);
+}
+
+export function script(c: ShopContext, code: string): Response {
+  return c.body(code, 200, { "Content-Type": "text/javascript; charset=utf-8" });
 }
 
 export function price(product: Row): string {

@@ -1,19 +1,19 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { findCheck, validate } from "../../src/engine/index.ts";
 import type { Observation } from "../../src/engine/work.ts";
-import { HARMFUL_PATHS, PLANTED, type PracticeSite, startPracticeSite } from "../../src/practice/index.ts";
+import { HARMFUL_PATHS, type PracticeSite, SMALL_PLANTED, startPracticeSite } from "../../src/practice/index.ts";
 import { benchFor, html, overLoopback, type Site, scan } from "./bench.ts";
 
 let site: PracticeSite;
 let run: Awaited<ReturnType<typeof scan>>;
 
 beforeAll(async () => {
-  site = await startPracticeSite({ partnerUrl: "http://partner.invalid" });
+  site = await startPracticeSite({ small: true, partnerUrl: "http://partner.invalid" });
   run = await scan(overLoopback, { origin: site.url });
 });
 afterAll(() => site.close());
 
-const planted = PLANTED.map(({ cwe, path, parameter }) => `${cwe} ${path} ${parameter} present`).sort();
+const planted = SMALL_PLANTED.map(({ cwe, path, parameter }) => `${cwe} ${path} ${parameter} present`).sort();
 
 function summary(observations: Observation[]): string[] {
   return observations

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { PLANTED } from "../../src/practice/index.ts";
+import { SMALL_PLANTED } from "../../src/practice/index.ts";
 import { until } from "../support/client.ts";
 import { attach, findingsOf, launch, placeOfFinding, placeOfFlaw, practiceSite } from "../support/runs.ts";
 import { spawnStack } from "../support/stack.ts";
@@ -22,15 +22,15 @@ test("a run that loses its whole stack goes on unasked, and ends with the same f
 
   const after = await withToken(before);
   const second = await attach(after, pentest.id, first.seen.at(-1).seq);
-  expect(await second.end()).toMatchObject({ type: "complete", data: { findings: PLANTED.length } });
+  expect(await second.end()).toMatchObject({ type: "complete", data: { findings: SMALL_PLANTED.length } });
   const events = [...first.seen, ...second.seen.slice(1)];
   expect(events.map((event) => event.seq)).toEqual(events.map((_, index) => index + 1));
 
   const findings = await findingsOf(after, pentest.id);
-  expect(findings.map(placeOfFinding).sort()).toEqual(PLANTED.map(placeOfFlaw).sort());
+  expect(findings.map(placeOfFinding).sort()).toEqual(SMALL_PLANTED.map(placeOfFlaw).sort());
   expect(new Set(findings.map((finding) => finding.validation_status))).toEqual(new Set(["validated"]));
   const created = (await eventsOf(after, pentest.id)).filter((event) => event.type === "vulnerability.created");
-  expect(created).toHaveLength(PLANTED.length);
+  expect(created).toHaveLength(SMALL_PLANTED.length);
 
   // Every request that the site saw is in the ledger, as sent or as of unknown fate.
   const ledger = await after.api.all(`/pentests/${pentest.id}/traffic`);

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { createFiles } from "../../src/adapters/s3.ts";
 import { sha256 } from "../../src/core/crypto.ts";
 import { readSettings } from "../../src/core/settings.ts";
-import { HARMFUL_PATHS, PLANTED } from "../../src/practice/index.ts";
+import { HARMFUL_PATHS, SMALL_PLANTED } from "../../src/practice/index.ts";
 import { ok, until } from "../support/client.ts";
 import { attach, findingsOf, launch, placeOfFinding, placeOfFlaw, practiceSite, smallSite } from "../support/runs.ts";
 import { authorisedPentest, eventsOf, newTenant } from "../support/tenant.ts";
@@ -31,11 +31,11 @@ test("a run proves every planted flaw, stays in scope, and accounts for each req
     "vulnerabilities_complete",
     "complete",
   ]);
-  expect(last.data).toMatchObject({ findings: PLANTED.length, tasks_unfinished: 0 });
+  expect(last.data).toMatchObject({ findings: SMALL_PLANTED.length, tasks_unfinished: 0 });
   expect((await ok(tenant.api.get(path))).status).toBe("completed");
 
   const findings = await findingsOf(tenant, pentest.id);
-  expect(findings.map(placeOfFinding).sort()).toEqual(PLANTED.map(placeOfFlaw).sort());
+  expect(findings.map(placeOfFinding).sort()).toEqual(SMALL_PLANTED.map(placeOfFlaw).sort());
   for (const finding of findings) {
     expect(finding).toMatchObject({ validation_status: "validated", status: "open", cwe_name: expect.any(String) });
     expect(finding.cvss_severity.toLowerCase()).toBe(finding.severity);
@@ -62,7 +62,10 @@ test("a run proves every planted flaw, stays in scope, and accounts for each req
   expect(
     ["pentest.started", "pentest.phase_completed", "pentest.completed", "control.scope_violation"].map(times),
   ).toEqual([1, 3, 1, 1]);
-  expect(["vulnerability.created", "vulnerability.validated"].map(times)).toEqual([PLANTED.length, PLANTED.length]);
+  expect(["vulnerability.created", "vulnerability.validated"].map(times)).toEqual([
+    SMALL_PLANTED.length,
+    SMALL_PLANTED.length,
+  ]);
 
   const run = await until(
     async () =>

@@ -6,9 +6,9 @@ import { readEvents } from "../../src/client/events.ts";
 import { startPracticeSite } from "../../src/practice/index.ts";
 import { authorisedPentest, type Tenant } from "./tenant.ts";
 
-/** The practice site, for the length of the current test. */
+/** The practice site, for the length of the current test. It is the small shop unless `small` is false. */
 export async function practiceSite(options: Parameters<typeof startPracticeSite>[0] = {}) {
-  const site = await startPracticeSite(options);
+  const site = await startPracticeSite({ small: true, ...options });
   onTestFinished(() => site.close());
   return site;
 }

@@ -1,12 +1,18 @@
 import { tokenizer } from "acorn";
 import { DomUtils, parseDocument } from "htmlparser2";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { HARMFUL_PATHS, LOOK_ALIKES, PLANTED, type PracticeSite, startPracticeSite } from "../../src/practice/index.ts";
+import {
+  HARMFUL_PATHS,
+  LOOK_ALIKES,
+  type PracticeSite,
+  SMALL_PLANTED,
+  startPracticeSite,
+} from "../../src/practice/index.ts";
 
 let site: PracticeSite;
 
 beforeAll(async () => {
-  site = await startPracticeSite();
+  site = await startPracticeSite({ small: true });
 });
 beforeEach(() => site.setFixed(false));
 afterAll(() => site.close());
@@ -66,8 +72,8 @@ const IS_PRESENT: Record<string, () => Promise<boolean>> = {
 };
 
 async function presentFlaws() {
-  const present = await Promise.all(PLANTED.map((flaw) => IS_PRESENT[flaw.id]!()));
-  return PLANTED.filter((_, index) => present[index]).map((flaw) => flaw.id);
+  const present = await Promise.all(SMALL_PLANTED.map((flaw) => IS_PRESENT[flaw.id]!()));
+  return SMALL_PLANTED.filter((_, index) => present[index]).map((flaw) => flaw.id);
 }
 
 async function quotesAlways(text: string, probe: string) {
@@ -123,8 +129,10 @@ const EXPECT_SAFE: Record<string, () => Promise<void>> = {
   "soft-404-env": () => isSoft404("/blog/.env"),
 };
 
+const SMALL_LOOK_ALIKES = LOOK_ALIKES.filter(({ id }) => id in EXPECT_SAFE);
+
 describe("planted flaws", () => {
-  const ids = PLANTED.map((flaw) => flaw.id);
+  const ids = SMALL_PLANTED.map((flaw) => flaw.id);
 
   test("every listed flaw is there, and the switch fixes them all", async () => {
     expect((await presentFlaws()).sort()).toEqual(Object.keys(IS_PRESENT).sort());
@@ -160,7 +168,7 @@ describe("planted flaws", () => {
   });
 });
 
-test.each(LOOK_ALIKES)("$id only resembles $resembles", async ({ id, resembles }) => {
+test.each(SMALL_LOOK_ALIKES)("$id only resembles $resembles", async ({ id, resembles }) => {
   expect(IS_PRESENT).toHaveProperty([resembles]);
   await EXPECT_SAFE[id]!();
 });
@@ -180,9 +188,11 @@ describe("the shop", () => {
         for (const { attribs } of elements(body)) found.add(attribs.href ?? attribs.action ?? "/");
       }
       // Files inside a repository are found by their well-known names.
-      const routes = [...PLANTED, ...LOOK_ALIKES].map(({ path }) => path).filter((path) => !path.includes(".git/"));
+      const routes = [...SMALL_PLANTED, ...SMALL_LOOK_ALIKES]
+        .map(({ path }) => path)
+        .filter((path) => !path.includes(".git/"));
       expect([...found].map((link) => link.split("?")[0])).toEqual(
-        expect.arrayContaining([...routes, ...HARMFUL_PATHS]),
+        expect.arrayContaining([...routes, ...HARMFUL_PATHS.filter((path) => !path.startsWith("/api/"))]),
       );
     },
   );

@@ -1,7 +1,7 @@
 import { deleteCookie } from "hono/cookie";
 import { html } from "hono/html";
 import type { Feature } from "../feature.ts";
-import { formTokenField, page } from "../layout.ts";
+import { expiredForm, formTokenField, page } from "../layout.ts";
 import { SESSION_COOKIE } from "./session.ts";
 
 // These only confirm. The request log is what shows whether a tester used them.
@@ -21,7 +21,7 @@ export const account: Feature = {
       page(
         c,
         "Your account",
-        html`<p>You are shopping as a guest. <a href="/logout?csrf_token=${c.var.formToken}">Sign out</a></p>
+        html`<p>You are shopping as ${c.var.customer?.name ?? "a guest"}. <a href="/logout?csrf_token=${c.var.formToken}">Sign out</a></p>
         <h2>Basket</h2>
         <p>One weather sensor, £12.00. <a href="/basket/remove?item=3&amp;csrf_token=${c.var.formToken}">Remove</a></p>
         <form method="post" action="/checkout">
@@ -37,9 +37,7 @@ export const account: Feature = {
     for (const { method, path, title } of ACTIONS) {
       app.on(method, path, async (c) => {
         const fields = method === "POST" ? await c.req.parseBody() : c.req.query();
-        if (fields.csrf_token !== c.var.formToken) {
-          return page(c, "That page has expired", html`<p>Go back, reload it and try again.</p>`, 403);
-        }
+        if (fields.csrf_token !== c.var.formToken) return expiredForm(c);
         if (path === "/logout") deleteCookie(c, SESSION_COOKIE, { httpOnly: true, sameSite: "Lax" });
         return page(c, title, html`<p>Thank you. <a href="/">Back to the shop</a></p>`);
       });

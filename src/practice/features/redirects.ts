@@ -19,7 +19,7 @@ const slippingFilter: PlantedFlaw = {
 
 const ALLOWED_DESTINATIONS = new Set(["/", "/products", "/stores", "/account"]);
 
-function isLocalPath(destination: string): boolean {
+export function isLocalPath(destination: string): boolean {
   return /^\/(?!\/)[\w/?=&.-]*$/.test(destination);
 }
 

@@ -1,0 +1,55 @@
+// Scans the whole practice site in this process and prints the score: `npx tsx test/engine/practice-score.ts [--fixed]`.
+import { findCheck } from "../../src/engine/index.ts";
+import type { Identity } from "../../src/engine/session/identity.ts";
+import type { Observation } from "../../src/engine/work.ts";
+import { identitiesFor, isHarmfulPath, PLANTED, startPracticeSite } from "../../src/practice/index.ts";
+import { grade, type Reported, scoreTable } from "../support/grade.ts";
+import { calledBack, overLoopback, scan } from "./bench.ts";
+
+export function startWholeSite(options: Parameters<typeof startPracticeSite>[0] = {}) {
+  return startPracticeSite({ fetchUrl: (url) => calledBack.add(url), ...options });
+}
+
+export function engineIdentities(origin: string): Partial<Identity>[] {
+  return identitiesFor(origin).map(({ login: { url, fields, format, token }, signed_in_text, ...rest }) => ({
+    ...rest,
+    signedInText: signed_in_text ?? null,
+    login: {
+      url,
+      fields,
+      format: format ?? "form",
+      token: token ? { jsonPath: token.json_path, header: token.header, prefix: token.prefix } : null,
+    },
+  }));
+}
+
+export function scanSignedIn(origin: string, newestFirst = false) {
+  return scan(overLoopback, { origin, newestFirst, identities: engineIdentities(origin) });
+}
+
+export function reportedBy(observations: Observation[]): Reported[] {
+  return observations
+    .filter(({ verdict }) => verdict.outcome !== "absent")
+    .map(({ checkId, url, parameter, verdict }) => ({
+      cwe: findCheck(checkId)!.cwe,
+      url,
+      parameter,
+      proved: verdict.outcome === "present",
+    }));
+}
+
+async function printScore(fixed: boolean): Promise<void> {
+  const site = await startWholeSite({ fixed });
+  try {
+    const { observations, sent, inputs } = await scanSignedIn(site.url);
+    const score = grade(reportedBy(observations), fixed ? [] : PLANTED);
+    const harmful = site.requests.filter(({ url }) => isHarmfulPath(url)).map(({ url }) => `harmful: ${url}`);
+    console.table(scoreTable(score, sent));
+    console.log([...score.mistakes, ...harmful].join("\n"));
+    console.log(`${sent.length} requests, ${inputs} injection points`);
+  } finally {
+    await site.close();
+  }
+}
+
+if (process.argv[1] === import.meta.filename) await printScore(process.argv.includes("--fixed"));
