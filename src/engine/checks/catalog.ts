@@ -1,11 +1,12 @@
 // Plain data, so that the api Worker can read it without loading a parser.
+import { ACCESS_CHECKS } from "./catalog/access.ts";
 import { EXPOSURE_CHECKS } from "./catalog/exposure.ts";
 import type { CheckInfo } from "./catalog/info.ts";
 import { INJECTION_CHECKS } from "./catalog/injection.ts";
 
 export type { CheckInfo };
 
-const TABLE = [...INJECTION_CHECKS, ...EXPOSURE_CHECKS];
+const TABLE = [...INJECTION_CHECKS, ...ACCESS_CHECKS, ...EXPOSURE_CHECKS];
 
 export type CheckId = (typeof TABLE)[number]["id"];
 

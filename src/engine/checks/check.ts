@@ -37,7 +37,7 @@ export interface Check<Data = unknown, Subject = unknown> {
   subject: z.ZodType<Subject>;
   /** Sends nothing. */
   leads(surface: Surface): Lead<Data>[];
-  detect(data: Data, prober: Prober): Promise<Candidate<Subject> | null>;
+  detect(data: Data, prober: Prober): Promise<Candidate<Subject> | Candidate<Subject>[] | null>;
   /** Lets the prober's `Unanswered` pass, which makes the verdict inconclusive. */
   validate(subject: Subject, prober: Prober): Promise<Judgement>;
 }

@@ -1,7 +1,7 @@
 import { isHarmful } from "../crawl/harm.ts";
 import { readPage } from "../crawl/page.ts";
 import { pathShape } from "../crawl/urls.ts";
-import type { Exchange, Purpose, TargetRequest } from "../traffic.ts";
+import type { ApprovalClass, Exchange, Purpose, TargetRequest } from "../traffic.ts";
 import type { Workbench } from "../work.ts";
 import { type Answer, isHtml, obstruction, redirectTarget } from "./answer.ts";
 import { Cookies, isSessionCookie } from "./cookies.ts";
@@ -31,24 +31,36 @@ export class Prober {
   readonly cookies: Cookies;
   /** Why the last probe that `attempt` passed over got no usable answer. */
   missed: string | null = null;
-  private sent = 0;
   private hasOwnSession = false;
   private tokens: Map<string, string> | null = null;
   /** A token that is the same after a submission as before it need not be read again. */
   private tokensLast = false;
 
   constructor(
-    private readonly bench: Workbench,
+    readonly bench: Workbench,
     private readonly purpose: Purpose,
     private readonly budget: number,
+    private readonly spent = { requests: 0 },
   ) {
     this.cookies = new Cookies(bench.notebook);
   }
 
+  /** A visit on another workbench, within the same budget. */
+  on(bench: Workbench, ...classes: ApprovalClass[]): Prober {
+    const purpose = { ...this.purpose, classes: [...this.purpose.classes, ...classes] };
+    return new Prober(bench, purpose, this.budget, this.spent);
+  }
+
+  /** A visit as another identity, or with null as an anonymous visitor. */
+  as(name: string | null, ...classes: ApprovalClass[]): Prober {
+    return this.on(this.bench.sessions.as(name), ...classes);
+  }
+
   /** Throws `Unanswered` unless the application itself answered. */
   async send(request: TargetRequest): Promise<Answer> {
-    if (this.sent >= this.budget) throw new Unanswered(`the budget of ${this.budget} requests was spent`, null);
-    this.sent += 1 + (request.follow ?? 0);
+    if (this.spent.requests >= this.budget)
+      throw new Unanswered(`the budget of ${this.budget} requests was spent`, null);
+    this.spent.requests += 1 + (request.follow ?? 0);
     const given = request.headers ?? [];
     const cookie = mergeCookies(this.cookies.headerFor(request.url), given.find(([name]) => name === "cookie")?.[1]);
     const headers = given.filter(([name]) => name !== "cookie");

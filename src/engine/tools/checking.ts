@@ -4,7 +4,7 @@ import { findCheck } from "../checks/catalog.ts";
 import type { Check, Surface } from "../checks/check.ts";
 import { excerpt, maskText, storable } from "../probe/excerpt.ts";
 import { Prober, Unanswered } from "../probe/prober.ts";
-import type { Task, TaskResult, Verdict, Workbench } from "../work.ts";
+import type { Observation, Task, TaskResult, Verdict, Workbench } from "../work.ts";
 
 const CheckTask = z.object({ checkId: z.string(), data: z.unknown() });
 
@@ -72,17 +72,20 @@ export async function runCheck(task: Task, bench: Workbench): Promise<TaskResult
   if (!equipped) throw new Error(`There is no check "${checkId}"`);
   const { check, prober } = equipped;
 
-  const candidate = await check.detect(check.data.parse(data), prober);
-  if (!candidate && prober.missed) throw new Unanswered(prober.missed, null);
-  const verdict = candidate && (await judge(check, candidate.subject, prober));
-  if (!candidate || !verdict || verdict.outcome === "absent") return { tasks: [], notes: [], observations: [] };
-  const observation = {
-    ...candidate,
-    checkId,
-    title: storable(candidate.title, 250),
-    description: storable(candidate.description, 2000),
-    steps: candidate.steps.map((step) => storable(maskText(step), 1000)),
-    verdict,
-  };
-  return { tasks: [], notes: [], observations: [observation] };
+  const candidates = [(await check.detect(check.data.parse(data), prober)) ?? []].flat();
+  if (candidates.length === 0 && prober.missed) throw new Unanswered(prober.missed, null);
+  const observations: Observation[] = [];
+  for (const candidate of candidates) {
+    const verdict = await judge(check, candidate.subject, prober);
+    if (verdict.outcome === "absent") continue;
+    observations.push({
+      ...candidate,
+      checkId,
+      title: storable(candidate.title, 250),
+      description: storable(candidate.description, 2000),
+      steps: candidate.steps.map((step) => storable(maskText(step), 1000)),
+      verdict,
+    });
+  }
+  return { tasks: [], notes: [], observations };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { shownNotes } from "../access/shown.ts";
 import { header, redirectTarget } from "../probe/answer.ts";
 import { HttpUrl, linkEndpoint } from "../probe/endpoint.ts";
 import { Prober, Unanswered } from "../probe/prober.ts";
@@ -22,6 +23,7 @@ export async function crawl(task: Task, bench: Workbench): Promise<TaskResult> {
   const endpoint = linkEndpoint(url);
   found.note(`page:${url}`, { status: response.status, type: header(response, "content-type").slice(0, 100) });
   found.endpoint(endpoint, response.status < 400 ? RANK.workingLink : RANK.otherLink);
+  for (const { key, value } of shownNotes(answer)) found.note(key, value);
   found.queue(rootTasks(new URL("/", url)));
   found.queue(checkTasks({ kind: "answer", endpoint, answer }));
   for (const link of found.read(response)) found.crawl(link);

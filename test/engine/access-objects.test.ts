@@ -1,0 +1,153 @@
+import { describe, expect, test } from "vitest";
+import { members, person, type Routes, scanAccess } from "./access-site.ts";
+import { html, redirect, type Site } from "./bench.ts";
+
+const PEERS = [person("alice"), person("bob")];
+const OWNERS: Record<string, string> = { "17": "alice", "18": "bob" };
+const ownLinks = (user: string) => [user === "alice" ? "/orders/17" : "/orders/18"];
+const order = (id: string, extra = "") =>
+  html(
+    `<h1>Order ${id}</h1><b>Items</b><p>${id === "17" ? "Teapot" : "Kettle"}</p><p>${OWNERS[id]}@mail.test</p>${extra}`,
+  );
+
+function shop(foreign: (id: string, user: string) => Response, links = ownLinks, more?: Routes): Site {
+  return members(links, (url, user, request) => {
+    const id = /^\/orders\/(1[78])$/.exec(url.pathname)?.[1];
+    if (!id) return more?.(url, user, request);
+    if (!user) return redirect("/login");
+    return OWNERS[id] === user ? order(id) : foreign(id, user);
+  });
+}
+const leaky = () => shop((id) => order(id));
+
+describe("another identity's object", () => {
+  test("is proved under approval, by reads of listed ids, without keeping its data", async () => {
+    const { found, observations, sent, retest } = await scanAccess(leaky(), PEERS);
+    expect(found).toEqual(["639 /orders/17 present"]);
+    expect(JSON.stringify(observations)).not.toMatch(/alice@|Teapot|sesame|[0-9a-f]{8}-[0-9a-f]{4}-/);
+    const crossing = sent.filter(({ classes }) => classes.includes("cross_identity"));
+    expect(new Set(crossing.map(({ method, url }) => `${method} ${new URL(url).pathname}`))).toEqual(
+      new Set(["GET /", "GET /orders/17", "GET /orders/18"]),
+    );
+    expect(await retest(leaky())).toBe("present");
+    expect(await retest(shop(() => html("No", { status: 403 })))).toBe("absent");
+    expect(await retest(shop(() => html("You are not allowed here")))).toBe("absent");
+    expect(await retest(leaky(), [person("alice")])).toBe("inconclusive");
+    expect(await retest(members(ownLinks, () => undefined))).toBe("inconclusive");
+  });
+
+  test("is proved in JSON, when the reader has none of their own", async () => {
+    const site = members(
+      () => ["/api/notes"],
+      (url, user) => {
+        if (!url.pathname.startsWith("/api/")) return undefined;
+        if (!user) return Response.json({ error: "Sign in" }, { status: 401 });
+        if (url.pathname === "/api/notes/5") return Response.json({ id: 5, text: "Buy a ring", author: "alice" });
+        return url.pathname === "/api/notes" ? Response.json(user === "alice" ? [{ id: 5 }] : []) : undefined;
+      },
+    );
+    const linked: Site = async (request) => {
+      const response = await site(request);
+      if (new URL(request.url).pathname !== "/" || !response.ok) return response;
+      const page = await response.text();
+      return html(page + (page.includes("alice") ? '<a href="/api/notes/5">Latest</a>' : ""));
+    };
+    expect((await scanAccess(linked, PEERS)).found).toEqual(["639 /api/notes/5 present"]);
+  });
+
+  test.each<[string, Site]>([
+    ["a 404", shop(() => html("Not found", { status: 404 }))],
+    ["a 200 that says no", shop((id) => html(`<h1>Order ${id}</h1><b>Items</b><p>Not allowed</p>`))],
+    [
+      "a 200 that says no in another language",
+      shop((id) => html(`<h1>Order ${id}</h1><b>Items</b><p>Kein Zugriff</p>`)),
+    ],
+    ["a redirect to sign-in", shop(() => redirect("/login"))],
+    ["the reader's own object instead", shop(() => order("18"))],
+    ["random content", shop(() => html(`<b>Items</b><p>${crypto.randomUUID()}</p>`))],
+    [
+      "an object that is listed for everyone",
+      shop(
+        (id) => order(id),
+        () => ["/orders/17", "/orders/18"],
+      ),
+    ],
+    [
+      "an object that is shared with the reader",
+      shop(
+        (id) => order(id),
+        (user) => [...ownLinks(user), "/shared"],
+        ({ pathname }, user) =>
+          pathname === "/shared" ? html(user === "bob" ? '<a href="/orders/17">One</a>' : "None") : undefined,
+      ),
+    ],
+    [
+      "one URL with each user's own page",
+      members(
+        () => ["/account"],
+        ({ pathname }, user) =>
+          pathname !== "/account" ? undefined : user ? html(`<h1>Account</h1>${user}@mail.test`) : redirect("/login"),
+      ),
+    ],
+    [
+      "a site that answers 200 to everything",
+      members(ownLinks, ({ pathname }) => (pathname === "/" ? undefined : html("<h1>Shop</h1><p>ann@mail.test</p>"))),
+    ],
+  ])("is not reported for %s", async (_, site) => {
+    expect((await scanAccess(site, PEERS)).found).toEqual([]);
+  });
+
+  test("is not reported when a higher role reads it", async () => {
+    expect((await scanAccess(leaky(), [person("alice", "customer"), person("bob", "admin")])).found).toEqual([]);
+  });
+
+  test("is proved when a lower role reaches a page that only the higher is shown", async () => {
+    const site = members(
+      (user) => (user === "alice" ? ["/reports"] : []),
+      ({ pathname }, user) =>
+        pathname !== "/reports" ? undefined : user ? html("<h1>Revenue</h1><p>9,100</p>") : redirect("/login"),
+    );
+    expect((await scanAccess(site, [person("alice", "admin"), person("bob", "user")])).found).toEqual([
+      "639 /reports present",
+    ]);
+    expect((await scanAccess(site, PEERS)).found).toEqual([]);
+  });
+});
+
+describe("missing authentication", () => {
+  const people = () => Response.json([{ email: "ann@mail.test" }, { email: "ben@mail.test" }]);
+  const exporting = (anonymous: () => Response, data = people): Site =>
+    members(
+      () => ["/export"],
+      ({ pathname }, user) => (pathname !== "/export" ? undefined : user ? data() : anonymous()),
+    );
+
+  test("is proved where only a signed-in page leads to personal data", async () => {
+    const { found, observations, retest } = await scanAccess(exporting(people), PEERS);
+    expect(found).toEqual(["306 /export present"]);
+    expect(JSON.stringify(observations)).not.toContain("mail.test");
+    expect(await retest(exporting(() => redirect("/login")))).toBe("absent");
+    expect(await retest(exporting(people), [])).toBe("inconclusive");
+    expect(await retest(members(ownLinks, () => undefined))).toBe("inconclusive");
+  });
+
+  const catalogue = () => Response.json([{ name: "Teapot", price: 9, contact: "sales@shop.test" }]);
+  const random = () => Response.json({ email: `${crypto.randomUUID()}@mail.test` });
+  test.each<[string, Site]>([
+    ["a redirect to sign-in", exporting(() => redirect("/login"))],
+    ["a 200 that says no", exporting(() => html("Not allowed"))],
+    ["an empty list", exporting(() => Response.json([]))],
+    ["a public catalogue", exporting(catalogue, catalogue)],
+    ["random content", exporting(random, random)],
+    [
+      "a staff list that a public page links to",
+      members(
+        () => ["/export"],
+        ({ pathname }, user) =>
+          pathname === "/export" ? people() : pathname === "/" && !user ? html('<a href="/export">Us</a>') : undefined,
+      ),
+    ],
+  ])("is not reported for %s", async (_, site) => {
+    expect((await scanAccess(site, PEERS)).found).toEqual([]);
+  });
+});

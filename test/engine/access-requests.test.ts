@@ -1,0 +1,168 @@
+import { decodeJwt, decodeProtectedHeader, jwtVerify, SignJWT } from "jose";
+import { describe, expect, test } from "vitest";
+import { members, person, scanAccess } from "./access-site.ts";
+import { html, ORIGIN, redirect, type Site } from "./bench.ts";
+
+describe("CORS", () => {
+  function api(allow: (origin: string, path: string) => string | null, credentials = "true"): Site {
+    return (request) => {
+      const { pathname } = new URL(request.url);
+      if (!["/", "/a", "/b"].includes(pathname)) return html("Not found", { status: 404 });
+      const allowed = allow(request.headers.get("origin") ?? "", pathname);
+      const headers = { "access-control-allow-origin": allowed ?? "", "access-control-allow-credentials": credentials };
+      return html('<a href="/a">A</a><a href="/b">B</a>', allowed ? { headers } : {});
+    };
+  }
+
+  test.each<[string, (origin: string) => boolean]>([
+    ["any origin", () => true],
+    ["null", (origin) => origin === "null"],
+    ["a prefix", (origin) => origin.startsWith(ORIGIN)],
+    ["a suffix", (origin) => origin.endsWith("site.test")],
+  ])("that trusts %s is one finding for the origin", async (_, trusts) => {
+    const { found, retest } = await scanAccess(api((origin) => (trusts(origin) ? origin : null)));
+    expect(found).toEqual(["942 / present"]);
+    expect(await retest(api(() => ORIGIN))).toBe("absent");
+    expect(await retest(() => redirect("/login"))).toBe("inconclusive");
+  });
+
+  test("is filed under its path when the others are sound", async () => {
+    expect((await scanAccess(api((origin, path) => (path === "/b" ? origin : null)))).found).toEqual([
+      "942 /b present",
+    ]);
+  });
+
+  test.each<[string, Site]>([
+    ["a wildcard", api(() => "*")],
+    ["reflection without credentials", api((origin) => origin, "false")],
+    ["a fixed origin", api(() => "https://partner.test")],
+    ["the site's own subdomains", api((origin) => (origin.endsWith(".site.test") ? origin : null))],
+  ])("is not reported for %s", async (_, site) => {
+    expect((await scanAccess(site)).found).toEqual([]);
+  });
+});
+
+describe("CSRF", () => {
+  type Guard = (form: URLSearchParams, request: Request) => Response | undefined;
+  const refuse = () => html("No", { status: 403 });
+  const byToken =
+    (refusal: () => Response): Guard =>
+    (form) =>
+      form.get("csrf") === "t0ken" ? undefined : refusal();
+
+  function notes(guard: Guard, { cookie = "SameSite=None", action = "/notes", open = false } = {}): Site {
+    let count = 0;
+    const page = () =>
+      html(
+        `${"<p>A plain note</p>".repeat(count)}<form method=post action=${action}><input type=hidden name=csrf value=t0ken><input name=text value="A plain note"></form>`,
+      );
+    return members(
+      () => ["/notes"],
+      async ({ pathname }, user, request) => {
+        if (pathname !== "/notes" && pathname !== action) return undefined;
+        if (!user && !open) return redirect("/login");
+        if (request.method === "GET") return page();
+        const refusal = guard(new URLSearchParams(await request.text()), request);
+        if (!refusal) count++;
+        return refusal ?? redirect("/notes");
+      },
+      cookie,
+    );
+  }
+  const unguarded: Guard = () => undefined;
+
+  test.each<[string, Guard]>([
+    ["is never checked", unguarded],
+    [
+      "is checked only when it is sent",
+      (form) => (form.has("csrf") && form.get("csrf") !== "t0ken" ? refuse() : undefined),
+    ],
+  ])("is proved when the token %s", async (_, guard) => {
+    const { found, retest } = await scanAccess(notes(guard), [person("alice")]);
+    expect(found).toEqual(["352 /notes present"]);
+    expect(await retest(notes(byToken(refuse)))).toBe("absent");
+    expect(await retest(notes(guard, { cookie: "SameSite=Lax" }))).toBe("absent");
+    expect(await retest(notes(refuse))).toBe("inconclusive");
+    expect(await retest(notes(guard), [])).toBe("inconclusive");
+  });
+
+  test.each<[string, Site]>([
+    ["a checked token", notes(byToken(refuse))],
+    ["a 200 that says no", notes(byToken(() => html("Invalid token")))],
+    ["a submission that is silently dropped", notes(byToken(() => redirect("/notes")))],
+    ["a checked Origin", notes((_, { headers }) => (headers.get("origin") === ORIGIN ? undefined : refuse()))],
+    ["a SameSite cookie", notes(unguarded, { cookie: "SameSite=Strict" })],
+    ["a search", notes(unguarded, { action: "/search" })],
+    ["a form that anyone may send", notes(unguarded, { open: true })],
+    ["a form that only answers", notes(() => html("That is 12 letters"))],
+  ])("is not reported for %s", async (_, site) => {
+    expect((await scanAccess(site, [person("alice")])).found).toEqual([]);
+  });
+});
+
+describe("JSON Web Tokens", () => {
+  const key = crypto.getRandomValues(new Uint8Array(32));
+  const login = {
+    url: `${ORIGIN}/login`,
+    format: "json",
+    fields: { user: "alice" },
+    token: { jsonPath: "token", header: "Authorization", prefix: "Bearer " },
+  } as const;
+  const identities = [{ name: "alice", login }];
+  type Reader = (token: string, path: string) => Promise<unknown>;
+  const verifying: Reader = (token) => jwtVerify(token, key);
+  const decoding: Reader = async (token) => decodeJwt(token);
+  const claimsSeen = new Set<string>();
+
+  function api(read: Reader, refusal = () => Response.json({ error: "Sign in" }, { status: 401 })): Site {
+    return async (request) => {
+      const { pathname } = new URL(request.url);
+      if (pathname === "/") return html('<a href="/api/me">Me</a><a href="/api/cart">Cart</a>');
+      if (pathname === "/login") {
+        return Response.json({
+          token: await new SignJWT({ sub: "alice" }).setProtectedHeader({ alg: "HS256" }).sign(key),
+        });
+      }
+      if (!["/api/me", "/api/cart"].includes(pathname)) return html("Not found", { status: 404 });
+      const token = request.headers.get("authorization")?.slice("Bearer ".length) ?? "";
+      if (token.includes(".")) claimsSeen.add(token.split(".")[1]!);
+      return read(token, pathname).then(
+        () => Response.json({ name: "Alice", at: pathname, nonce: Math.random() }),
+        refusal,
+      );
+    };
+  }
+
+  test.each<[string, Reader]>([
+    ["are only decoded", decoding],
+    [
+      "may name the algorithm none",
+      async (token, path) => decodeProtectedHeader(token).alg === "none" || verifying(token, path),
+    ],
+    [
+      "may lack a signature",
+      async (token, path) =>
+        (token.endsWith(".") && decodeProtectedHeader(token).alg === "HS256") || verifying(token, path),
+    ],
+  ])("that %s are one finding, with the claims unchanged", async (_, read) => {
+    const { found, observations, retest } = await scanAccess(api(read), identities);
+    expect(found).toEqual(["347 / present"]);
+    expect(claimsSeen.size).toBe(1);
+    expect(JSON.stringify(observations)).not.toContain("eyJ");
+    expect(await retest(api(verifying))).toBe("absent");
+    expect(await retest(api(read), [])).toBe("inconclusive");
+  });
+
+  test("are filed under the one path that does not verify them", async () => {
+    const site = api((token, path) => (path === "/api/cart" ? decoding : verifying)(token, path));
+    expect((await scanAccess(site, identities)).found).toEqual(["347 /api/cart present"]);
+  });
+
+  test.each<[string, Site]>([
+    ["they are verified", api(verifying)],
+    ["a 200 says no", api(verifying, () => Response.json({ error: "Not allowed" }))],
+    ["no token is needed", api(async () => true)],
+  ])("are not reported when %s", async (_, site) => {
+    expect((await scanAccess(site, identities)).found).toEqual([]);
+  });
+});
