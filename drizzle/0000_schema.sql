@@ -251,6 +251,7 @@ CREATE TABLE "findings" (
 	"confidence_score" integer NOT NULL,
 	"confidence_rationale" text NOT NULL,
 	"retest_state" text DEFAULT 'none' NOT NULL,
+	"last_retest" jsonb,
 	"affected_endpoint" text,
 	"affected_parameter" text,
 	"reproduction_steps" text[] DEFAULT '{}' NOT NULL,
@@ -438,6 +439,29 @@ CREATE TABLE "reports" (
 	"issued_by" integer NOT NULL,
 	"sealed_at" timestamp (3) with time zone NOT NULL,
 	CONSTRAINT "reports_issuanceGroup_format_unique" UNIQUE("issuance_group","format")
+);
+--> statement-breakpoint
+CREATE TABLE "closures" (
+	"finding_id" integer PRIMARY KEY NOT NULL,
+	"pentest_id" integer NOT NULL,
+	"resolved_at" timestamp (3) with time zone NOT NULL,
+	"retest_at" timestamp (3) with time zone,
+	"cause" text
+);
+--> statement-breakpoint
+CREATE TABLE "retest_items" (
+	"run_id" integer NOT NULL,
+	"finding_id" integer NOT NULL,
+	"check_id" text,
+	"subject" jsonb,
+	"status_mark" integer NOT NULL,
+	"state_before" text NOT NULL,
+	"outcome" text NOT NULL,
+	"rationale" text,
+	"proof" jsonb,
+	"applied" boolean DEFAULT false NOT NULL,
+	"decided_at" timestamp (3) with time zone,
+	CONSTRAINT "retest_items_run_id_finding_id_pk" PRIMARY KEY("run_id","finding_id")
 );
 --> statement-breakpoint
 CREATE TABLE "runs" (
@@ -634,6 +658,10 @@ ALTER TABLE "pentest_agents" ADD CONSTRAINT "pentest_agents_agent_id_agents_id_f
 ALTER TABLE "pentests" ADD CONSTRAINT "pentests_owner_id_owners_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."owners"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "remediation_policies" ADD CONSTRAINT "remediation_policies_owner_id_owners_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."owners"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "reports" ADD CONSTRAINT "reports_pentest_id_pentests_id_fk" FOREIGN KEY ("pentest_id") REFERENCES "public"."pentests"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "closures" ADD CONSTRAINT "closures_finding_id_findings_id_fk" FOREIGN KEY ("finding_id") REFERENCES "public"."findings"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "closures" ADD CONSTRAINT "closures_pentest_id_pentests_id_fk" FOREIGN KEY ("pentest_id") REFERENCES "public"."pentests"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "retest_items" ADD CONSTRAINT "retest_items_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "retest_items" ADD CONSTRAINT "retest_items_finding_id_findings_id_fk" FOREIGN KEY ("finding_id") REFERENCES "public"."findings"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "runs" ADD CONSTRAINT "runs_pentest_id_pentests_id_fk" FOREIGN KEY ("pentest_id") REFERENCES "public"."pentests"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "runs" ADD CONSTRAINT "runs_roe_id_roes_id_fk" FOREIGN KEY ("roe_id") REFERENCES "public"."roes"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "traffic" ADD CONSTRAINT "traffic_run_id_runs_id_fk" FOREIGN KEY ("run_id") REFERENCES "public"."runs"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -674,6 +702,8 @@ CREATE INDEX "idempotency_keys_expires_at_index" ON "idempotency_keys" USING btr
 CREATE INDEX "outbox_remind_at_index" ON "outbox" USING btree ("remind_at");--> statement-breakpoint
 CREATE INDEX "pentests_owner_id_id_index" ON "pentests" USING btree ("owner_id","id");--> statement-breakpoint
 CREATE INDEX "reports_pentest_id_id_index" ON "reports" USING btree ("pentest_id","id");--> statement-breakpoint
+CREATE INDEX "closures_owed" ON "closures" USING btree ("pentest_id","retest_at") WHERE retest_at is not null;--> statement-breakpoint
+CREATE INDEX "retest_items_finding_id_run_id_index" ON "retest_items" USING btree ("finding_id","run_id");--> statement-breakpoint
 CREATE INDEX "runs_pentest_id_id_index" ON "runs" USING btree ("pentest_id","id");--> statement-breakpoint
 CREATE UNIQUE INDEX "runs_one_live" ON "runs" USING btree ("pentest_id") WHERE finished_at is null;--> statement-breakpoint
 CREATE INDEX "runs_live_by_owner" ON "runs" USING btree ("owner_id") WHERE finished_at is null;--> statement-breakpoint

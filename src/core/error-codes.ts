@@ -31,6 +31,7 @@ export const ERROR_STATUS = {
   method_not_allowed: 405,
 
   no_active_roe: 409,
+  run_in_progress: 409,
   email_taken: 409,
   username_taken: 409,
   scope_changed: 409,

@@ -22,6 +22,7 @@ import { trialRoutes } from "./plans/routes/trials.ts";
 import { policyRoutes } from "./policies/routes.ts";
 import { qualityGateRoutes } from "./quality-gate/routes.ts";
 import { reportRoutes } from "./reports/routes.ts";
+import { retestRoutes } from "./retests/routes.ts";
 import { killSwitchRoutes } from "./runs/kill-switch-routes.ts";
 import { runRoutes } from "./runs/routes.ts";
 import { signalRoutes } from "./signals/routes.ts";
@@ -51,6 +52,7 @@ export const API_GROUPS: RouteGroup[] = [
   erasureRoutes,
   runRoutes,
   // Before the findings, whose `:findingId` would take `bulk-status` for an id.
+  retestRoutes,
   triageRoutes,
   commentRoutes,
   findingRoutes,

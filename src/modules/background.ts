@@ -7,6 +7,7 @@ import { erasureBackground } from "./erasure/jobs.ts";
 import { findingBackground } from "./findings/jobs.ts";
 import { mailBackground } from "./mail/jobs.ts";
 import { planBackground } from "./plans/jobs.ts";
+import { retestBackground } from "./retests/jobs.ts";
 import { runBackground } from "./runs/jobs.ts";
 import { signalBackground } from "./signals/jobs.ts";
 import { teamBackground } from "./teams/jobs.ts";
@@ -20,6 +21,7 @@ export const BACKGROUND: Background[] = [
   accountBackground,
   mailBackground,
   planBackground,
+  retestBackground,
   runBackground,
   signalBackground,
   teamBackground,

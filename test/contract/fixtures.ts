@@ -90,6 +90,17 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
        insert into sightings (pentest_id, finding_id) select $1, id from finding returning finding_id as id`,
       await world.id("pentestId"),
     ),
+  retestId: async (world) => {
+    const pentestId = await world.id("pentestId");
+    const path = `/pentests/${pentestId}/roe`;
+    await ok(world.tenant.api.post(path, { allowed_domains: ["shop.invalid"], authorization_ref: "AUTH-1" }));
+    return world.insert(
+      `insert into runs (pentest_id, owner_id, kind, roe_id, status, started_by, prompt, finished_at)
+       select p.id, p.owner_id, 'retest', r.id, 'completed', r.created_by, 'manual', now()
+       from pentests p join roes r on r.pentest_id = p.id where p.id = $1 limit 1 returning id`,
+      pentestId,
+    );
+  },
   commentId: async (world) => {
     const path = `/pentests/${await world.id("pentestId")}/vulnerabilities/${await world.id("findingId")}/comments`;
     return (await ok(world.tenant.api.post(path, { comment: "Seen" }))).id;

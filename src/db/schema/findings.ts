@@ -27,7 +27,7 @@ export const VALIDATION_STATUSES = [
   "not_validatable",
   "legacy",
 ] as const;
-const RETEST_STATES = ["none", "pending", "fixed", "still_vulnerable", "inconclusive"] as const;
+export const RETEST_STATES = ["none", "pending", "fixed", "still_vulnerable", "inconclusive"] as const;
 
 /** A word's place among `words`, from 1. They are written out, because a query with parameters would miss the index. */
 export function rankOf(column: SQLWrapper, words: typeof SEVERITIES | typeof PRIORITIES): SQL {
@@ -43,6 +43,13 @@ export type Evidence = {
   rule: string | null;
   probe: EvidenceExchange | null;
   control: EvidenceExchange | null;
+};
+
+export type LastRetest = {
+  retest_id: number;
+  outcome: "fixed" | "still_vulnerable" | "inconclusive";
+  rationale: string;
+  retested_at: string;
 };
 
 export type Discovery = {
@@ -101,6 +108,7 @@ export const findings = pgTable(
     confidenceScore: integer().notNull(),
     confidenceRationale: text().notNull(),
     retestState: text({ enum: RETEST_STATES }).notNull().default("none"),
+    lastRetest: jsonb().$type<LastRetest>(),
     affectedEndpoint: text(),
     affectedParameter: text(),
     reproductionSteps: text().array().notNull().default([]),

@@ -20,7 +20,7 @@ export function checkTasks(surface: Surface): Task[] {
   );
 }
 
-function equip(checkId: string, bench: Workbench): { check: Check; prober: Prober } | null {
+export function equip(checkId: string, bench: Workbench): { check: Check; prober: Prober } | null {
   const check = ALL_CHECKS.find(({ id }) => id === checkId);
   const info = findCheck(checkId);
   if (!check || !info) return null;
@@ -32,7 +32,7 @@ function equip(checkId: string, bench: Workbench): { check: Check; prober: Probe
   return { check, prober };
 }
 
-async function judge(check: Check, subject: unknown, prober: Prober): Promise<Verdict> {
+export async function judge(check: Check, subject: unknown, prober: Prober): Promise<Verdict> {
   try {
     const judgement = await check.validate(subject, prober);
     return { ...judgement, rule: check.rule, rationale: storable(judgement.rationale, 1000) };

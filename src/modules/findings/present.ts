@@ -87,5 +87,7 @@ export function presentFinding(row: SeenFinding): z.output<typeof Finding> {
     reference_urls: row.referenceUrls,
     evidence_sha256: row.evidenceSha256,
     regression_of_id: row.regressionOfId,
+    retest_state: row.retestState,
+    last_retest: row.lastRetest,
   };
 }

@@ -1,7 +1,13 @@
 import { z } from "zod";
 import { choice, Flag, Id, optionalText, Stamp } from "../../core/fields.ts";
 import { pageOf, pageQuery } from "../../core/pagination.ts";
-import { FINDING_STATUSES, PRIORITIES, SEVERITIES, VALIDATION_STATUSES } from "../../db/schema/findings.ts";
+import {
+  FINDING_STATUSES,
+  PRIORITIES,
+  RETEST_STATES,
+  SEVERITIES,
+  VALIDATION_STATUSES,
+} from "../../db/schema/findings.ts";
 
 const OptionalId = z.int().nullable();
 const OptionalText = z.string().nullable();
@@ -64,6 +70,10 @@ export const Finding = FindingListRow.extend({
   reference_urls: Texts,
   evidence_sha256: OptionalText,
   regression_of_id: OptionalId,
+  retest_state: z.enum(RETEST_STATES),
+  last_retest: z
+    .object({ retest_id: z.int(), outcome: z.string(), rationale: z.string(), retested_at: Stamp })
+    .nullable(),
 });
 
 const Risk = z.object({ score: z.int(), level: z.enum(["critical", "high", "medium", "low", "none"]) });

@@ -73,7 +73,10 @@ function exposureAt(url: string, cwe: number, words: string): Validator | undefi
 }
 
 /** The check whose validator can test a result that has an http(s) endpoint. */
-export function validatorFor({ cwe = 0, title, rule }: Reported, url: string): Validator | undefined {
+export function validatorFor(
+  { cwe = 0, title, rule }: Pick<Reported, "cwe" | "title" | "rule">,
+  url: string,
+): Validator | undefined {
   const words = `${title.slice(0, 200)} ${rule.slice(0, 200)}`.replace(/\s+/g, " ");
   const check = CHECKS.find(({ id, cwe: own }) => {
     const { near = [], says, header } = LIKENESSES[id as CheckId] ?? {};

@@ -29,7 +29,9 @@ const STATUS_AFTER: Record<EndReason, RunRow["status"]> = {
   request_ceiling: "completed",
 };
 
-export function runStatusAfter(reason: EndReason | null): RunRow["status"] {
+export function runStatusAfter(reason: EndReason | null, kind: RunRow["kind"]): RunRow["status"] {
+  // Only a test can be resumed.
+  if (reason && STATUS_AFTER[reason] === "paused" && !isTest(kind)) return "failed";
   return reason ? STATUS_AFTER[reason] : "completed";
 }
 

@@ -6,14 +6,16 @@ import { type RunRow, runs } from "../../../db/schema/runs.ts";
 import { denyPending } from "../../approvals/index.ts";
 import { closeOperations } from "../../operations/index.ts";
 import { isFinished, updateProgress } from "../../pentests/index.ts";
+import { closeItems } from "../../verdicts/index.ts";
 import { archiveLedger, wakeRun } from "../job-kinds.ts";
 import { lockRun, type RunKey } from "../queries.ts";
-import { type EndReason, pentestStatusAfter, runStatusAfter } from "../rules.ts";
+import { type EndReason, isTest, pentestStatusAfter, runStatusAfter } from "../rules.ts";
 import { ledgerKeyOf } from "./archive-ledger.ts";
 
 export type Receipt = Pick<RunRow, "peakRps" | "lastRequestAt" | "ledgerSha256" | "tasksUnfinished" | "survey">;
 
 function eventsAfter({ status, kind }: RunRow): EventType[] {
+  if (!isTest(kind)) return status === "killed" ? ["control.kill_confirmed"] : [];
   if (status === "killed") return ["control.kill_confirmed", "pentest.killed"];
   if (status === "cancelled") return ["pentest.cancelled"];
   if (status === "failed") return ["pentest.failed"];
@@ -31,13 +33,21 @@ export async function finishRun(
   if (before.finishedAt) return before;
   const stopReason = (before.stopReason as EndReason | null) ?? reason;
   const finishedAt = new Date();
-  const ending = { ...receipt, status: runStatusAfter(stopReason), stopReason, finishedAt, leaseEndsAt: null };
+  const ending = {
+    ...receipt,
+    status: runStatusAfter(stopReason, before.kind),
+    stopReason,
+    finishedAt,
+    leaseEndsAt: null,
+  };
   const run = one(await tx.db.update(runs).set(ending).where(eq(runs.id, before.id)).returning());
 
   await closeOperations(tx, run.id, {});
   await denyPending(tx, run);
+  await closeItems(tx, run);
   const status = pentestStatusAfter(run);
-  await updateProgress(tx, pentest.id, { status, finishedAt: isFinished(status) ? finishedAt : null });
+  if (isTest(run.kind))
+    await updateProgress(tx, pentest.id, { status, finishedAt: isFinished(status) ? finishedAt : null });
   const data = {
     run_id: run.id,
     reason: pentest.killReason ?? stopReason,

@@ -10,6 +10,7 @@ import type { Phase } from "../../../engine/work.ts";
 import { isFinished, lockPentest, updateProgress } from "../../pentests/index.ts";
 import { wakeRun } from "../job-kinds.ts";
 import { liveRunOf, switchedOff } from "../queries.ts";
+import { isTest } from "../rules.ts";
 
 const MIN_AGENTS = 3;
 
@@ -20,7 +21,12 @@ interface Launch {
   phase: Phase | null;
 }
 
-async function assertNotKilled(tx: Transaction, pentest: PentestRow): Promise<void> {
+export function runInProgress({ id, kind }: RunRow): ApiError {
+  const message = `This pentest has a ${isTest(kind) ? "test" : kind} in progress (run ${id}). Let it end, or cancel it, first.`;
+  return new ApiError("run_in_progress", message, { run_id: id, kind });
+}
+
+export async function assertNotKilled(tx: Transaction, pentest: PentestRow): Promise<void> {
   if (pentest.killRequestedAt || pentest.status === "killed") {
     throw new ApiError("kill_switch_active", "This pentest's kill switch is active, and that is final.");
   }
@@ -29,13 +35,13 @@ async function assertNotKilled(tx: Transaction, pentest: PentestRow): Promise<vo
     throw new ApiError("kill_switch_active", "A kill switch is active, so no run can start until it is lifted.");
 }
 
-async function activeRoeId(tx: Transaction, pentestId: number): Promise<number> {
+export async function activeRoeId(tx: Transaction, pentestId: number): Promise<number> {
   const [roe] = await tx.db
     .select({ id: roes.id })
     .from(roes)
     .where(and(eq(roes.pentestId, pentestId), eq(roes.status, "active")));
   if (roe) return roe.id;
-  throw new ApiError("no_active_roe", "A pentest cannot start without active Rules of Engagement.");
+  throw new ApiError("no_active_roe", "No run can start without active Rules of Engagement.");
 }
 
 async function assertReady(tx: Transaction, pentest: PentestRow, phase: Phase | null): Promise<void> {
@@ -69,6 +75,7 @@ export async function launch(
     }
     const roeId = await activeRoeId(tx, pentestId);
     const live = await liveRunOf(tx.db, pentestId);
+    if (live && !isTest(live.kind)) throw runInProgress(live);
     if (live) return { run: live, fresh: false };
 
     await assertReady(tx, pentest, input.phase);

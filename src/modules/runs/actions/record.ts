@@ -9,6 +9,7 @@ import { openApproval, type Question } from "../../approvals/index.ts";
 import { draftFromObservation, ingestFindings } from "../../findings/index.ts";
 import { type AgentBrief, closeOperations, openOperations, operationsOfRun } from "../../operations/index.ts";
 import { updateProgress } from "../../pentests/index.ts";
+import { applyResult, type ItemResult } from "../../verdicts/index.ts";
 import { lockRun, type RunKey } from "../queries.ts";
 import { LEASE, PHASE_NAMES } from "../rules.ts";
 
@@ -30,6 +31,7 @@ export type RunRecord =
   | { kind: "violation"; host: string; reason: string }
   | { kind: "approval_requested"; question: Question }
   | { kind: "window_warning"; warning: Record<string, unknown> }
+  | { kind: "judged"; result: ItemResult }
   | { kind: "processing" };
 
 export interface Progress {
@@ -99,6 +101,8 @@ async function apply(
       return openApproval(tx, run, record.question);
     case "window_warning":
       return tx.publish(pentestEvent(pentest, "control.window_warning", { run_id: run.id, ...record.warning }));
+    case "judged":
+      return applyResult(tx, run, record.result);
     case "processing":
       return updateProgress(tx, pentest.id, { status: "processing" });
   }

@@ -6,6 +6,13 @@ import type { StopReason } from "../../../core/run-control.ts";
 import { runs } from "../../../db/schema/runs.ts";
 import { isFinished, lockPentest, updateProgress } from "../../pentests/index.ts";
 import { wakeRun } from "../job-kinds.ts";
+import { liveRunOf } from "../queries.ts";
+import { isTest } from "../rules.ts";
+
+async function hasLiveTest(tx: Transaction, pentestId: number): Promise<boolean> {
+  const live = await liveRunOf(tx.db, pentestId);
+  return live !== undefined && isTest(live.kind);
+}
 
 /** Marks the live run, if there is one, and gives its id. The caller holds the pentest's lock. */
 async function askToStop(tx: Transaction, pentestId: number, reason: StopReason): Promise<number | undefined> {
@@ -26,6 +33,7 @@ export async function kill(
 ): Promise<{ at: Date; reason: string | null }> {
   const { runId, ...killed } = await ctx.transaction(async (tx) => {
     const pentest = await lockPentest(tx, pentestId);
+    const testing = await hasLiveTest(tx, pentestId);
     const runId = await askToStop(tx, pentestId, "kill_requested");
     if (pentest.killRequestedAt) return { runId, at: pentest.killRequestedAt, reason: pentest.killReason };
 
@@ -37,7 +45,7 @@ export async function kill(
     tx.publish(pentestEvent(pentest, "control.kill_requested", data));
     // A live run confirms the stop itself, as it ends.
     if (!runId) tx.publish(pentestEvent(pentest, "control.kill_confirmed", data));
-    if (!runId && ending.status) tx.publish(pentestEvent(pentest, "pentest.killed", data));
+    if (!testing && ending.status) tx.publish(pentestEvent(pentest, "pentest.killed", data));
     return { runId, at, reason: given };
   });
   if (runId) await ctx.runs.stop(pentestId, runId, "kill_requested");
@@ -45,9 +53,15 @@ export async function kill(
 }
 
 /** Stops the live run, if there is one, and gives its id. It leaves the pentest free to be retested. */
-export async function stopLiveRun(ctx: Context, pentestId: number, reason: StopReason): Promise<number | undefined> {
+export async function stopLiveRun(
+  ctx: Context,
+  pentestId: number,
+  reason: StopReason,
+  onlyTest = false,
+): Promise<number | undefined> {
   const runId = await ctx.transaction(async (tx) => {
     const pentest = await lockPentest(tx, pentestId);
+    if (onlyTest && !(await hasLiveTest(tx, pentestId))) return undefined;
     return pentest.killRequestedAt ? undefined : askToStop(tx, pentestId, reason);
   });
   if (runId) await ctx.runs.stop(pentestId, runId, reason);
@@ -55,7 +69,7 @@ export async function stopLiveRun(ctx: Context, pentestId: number, reason: StopR
 }
 
 export async function cancel(ctx: Context, pentestId: number): Promise<number> {
-  const runId = await stopLiveRun(ctx, pentestId, "cancelled");
+  const runId = await stopLiveRun(ctx, pentestId, "cancelled", true);
   if (runId) return runId;
-  throw new ApiError("invalid_state", "This pentest has no run to cancel.");
+  throw new ApiError("invalid_state", "This pentest has no run to cancel. A retest is cancelled by its own route.");
 }

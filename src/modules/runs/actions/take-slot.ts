@@ -8,7 +8,7 @@ import { runs } from "../../../db/schema/runs.ts";
 import { tierInForce } from "../../owners/index.ts";
 import { updateProgress } from "../../pentests/index.ts";
 import { lockRun, type RunKey } from "../queries.ts";
-import { LEASE } from "../rules.ts";
+import { isTest, LEASE } from "../rules.ts";
 
 /** Starts a queued run if its owner has a slot free. Runs start in the order of their launch. */
 export async function takeSlot(tx: Transaction, key: RunKey): Promise<boolean> {
@@ -33,6 +33,7 @@ export async function takeSlot(tx: Transaction, key: RunKey): Promise<boolean> {
     .update(runs)
     .set({ status: "running", startedAt: run.startedAt ?? now, leaseEndsAt: fromNow(LEASE) })
     .where(eq(runs.id, run.id));
+  if (!isTest(run.kind)) return true;
   await updateProgress(tx, pentest.id, { status: "running", startedAt: pentest.startedAt ?? now });
   if (!pentest.startedAt) {
     tx.publish(pentestEvent(pentest, "pentest.started", { run_id: run.id, triggered_by: run.startedBy }));

@@ -12,6 +12,7 @@ import { Journal, type Parts } from "./journal.ts";
 import { RunLedger } from "./ledger.ts";
 import { terminalEvent } from "./narration.ts";
 import { Permits } from "./permits.ts";
+import { openRetrial } from "./retrial.ts";
 import type { RunState } from "./run-state.ts";
 import { surveyOf } from "./survey.ts";
 import { Warden } from "./warden.ts";
@@ -118,6 +119,7 @@ export class Conductor {
     const { state, crew, warden, queue } = this;
     const deadline = Date.now() + STEP;
     for (let [phase] = state.phases; phase && warden.open && Date.now() < deadline; [phase] = state.phases) {
+      if (!state.phaseOpen && !isTest(state.kind)) await openRetrial(services.db, this.journal, queue);
       if (!state.phaseOpen) crew.openPhase(phase);
       if (state.examineAt) {
         if (Date.now() < state.examineAt) return state.examineAt - Date.now();

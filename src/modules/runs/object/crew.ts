@@ -6,11 +6,13 @@ import { type Phase, type TaskResult, UNTESTED, type Workbench } from "../../../
 import type { AgentBrief } from "../../operations/index.ts";
 import type { RunRecord } from "../actions/record.ts";
 import type { Brief } from "../brief.ts";
+import { isTest } from "../rules.ts";
 import { callbacksOf } from "./callbacks.ts";
 import type { Journal } from "./journal.ts";
 import type { RunLedger } from "./ledger.ts";
 import { describeObservation, phaseEvent, progressIn } from "./narration.ts";
 import { AwaitingApproval } from "./permits.ts";
+import { closeRetrial, retry } from "./retrial.ts";
 import type { Storage } from "./storage.ts";
 import { TaskTraffic } from "./task-traffic.ts";
 import type { Warden } from "./warden.ts";
@@ -45,6 +47,10 @@ export class Crew {
 
   closePhase(phase: Phase): void {
     const { state } = this.journal;
+    if (!isTest(state.kind)) {
+      closeRetrial(this.journal);
+      return;
+    }
     const answers = this.agentsOf(phase).map(({ id, tools }) => [id, `Finished ${this.queue.doneWith(tools)} tasks.`]);
     this.journal.checkpoint(() => {
       Object.assign(state, { phases: state.phases.slice(1), phaseOpen: false, progress: progressIn(phase, 1) });
@@ -96,7 +102,8 @@ export class Crew {
 
   private async perform(task: Claimed, phase: Phase, services: Services): Promise<void> {
     const agent = this.agentsOf(phase).find(({ tools }) => tools.includes(task.tool));
-    if (!agent) return this.queue.close(task, "unassigned");
+    const testing = isTest(this.journal.state.kind);
+    if (testing && !agent) return this.queue.close(task, "unassigned");
     const traffic = new TaskTraffic(this.warden);
     const bench: Workbench = this.keyring.equip({
       traffic,
@@ -104,6 +111,7 @@ export class Crew {
       rules: this.warden.current().rules,
       callbacks: callbacksOf(this.storage, services, this.journal.state.pentestId),
     });
+    if (!testing || !agent) return retry(task, bench, this.journal, this.queue);
     const result = await runTask(task, bench);
     const finished = !result.notes.some(({ key }) => key === UNTESTED + task.key);
     this.journal.checkpoint(() => this.keep(task, result, finished ? "done" : traffic.shortfall, agent, phase));

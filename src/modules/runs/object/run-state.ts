@@ -3,7 +3,7 @@ import type { HaltReason } from "../../../engine/traffic.ts";
 import type { Phase } from "../../../engine/work.ts";
 import type { Brief } from "../brief.ts";
 import type { RunKey } from "../queries.ts";
-import { type EndReason, PHASES } from "../rules.ts";
+import { type EndReason, isTest, PHASES } from "../rules.ts";
 import type { Storage } from "./storage.ts";
 
 /** A run's checkpoint. */
@@ -37,9 +37,11 @@ export function firstState({ run, resumeFrom }: Brief): RunState {
     runId: run.id,
     pentestId: run.pentestId,
     kind: run.kind,
-    book: "test",
+    book: isTest(run.kind) ? "test" : `run-${run.id}`,
     stage: "new",
-    phases: PHASES.filter((phase) => (run.phaseId === null ? phase >= resumeFrom : phase === run.phaseId)),
+    phases: !isTest(run.kind)
+      ? [3]
+      : PHASES.filter((phase) => (run.phaseId === null ? phase >= resumeFrom : phase === run.phaseId)),
     phase: null,
     phaseOpen: false,
     progress: 0,

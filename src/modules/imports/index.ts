@@ -1,0 +1,1 @@
+export { validatorFor } from "./validators.ts";

@@ -1,0 +1,1 @@
+export { scheduleRetest } from "./actions/schedule.ts";

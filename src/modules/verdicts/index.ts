@@ -1,0 +1,4 @@
+export { applyResult, type ItemResult } from "./apply.ts";
+export { closeItems } from "./close.ts";
+export { dropRetests, OF_CLOSURE, oweRetest, type RetestCause, recordClosure, startDueRetests } from "./closures.ts";
+export { addItems, type NewItem, pendingItems, STATUS_MARK } from "./items.ts";
