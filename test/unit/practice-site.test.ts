@@ -1,148 +1,42 @@
-import { tokenizer } from "acorn";
-import { DomUtils, parseDocument } from "htmlparser2";
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import {
   HARMFUL_PATHS,
+  identitiesFor,
+  isHarmfulPath,
   LOOK_ALIKES,
-  type PracticeSite,
+  matchesPath,
+  PLANTED,
   SMALL_PLANTED,
   startPracticeSite,
 } from "../../src/practice/index.ts";
+import { renderTemplate } from "../../src/practice/toys/expression.ts";
+import { runShell } from "../../src/practice/toys/shell.ts";
+import { IS_PRESENT } from "./practice/flaws.ts";
+import { EXPECT_SAFE } from "./practice/look-alikes.ts";
+import { elements, get, leavesSite, links, north, post, send, site, submit, withoutNonce } from "./practice/visitor.ts";
 
-let site: PracticeSite;
-
-beforeAll(async () => {
-  site = await startPracticeSite({ small: true });
-});
 beforeEach(() => site.setFixed(false));
 afterAll(() => site.close());
 
-async function send(path: string, init: RequestInit = {}) {
-  const response = await fetch(site.url + path, { redirect: "manual", ...init });
-  return { status: response.status, headers: response.headers, body: await response.text() };
-}
-
-const get = (path: string, name: string, value: string) => send(`${path}?${new URLSearchParams({ [name]: value })}`);
-const post = (path: string, fields: Record<string, string>, headers: Record<string, string> = {}) =>
-  send(path, { method: "POST", body: new URLSearchParams(fields), headers });
-const elements = (body: string) => DomUtils.findAll(() => true, parseDocument(body).children);
-const cookie = async (name: string) => (await send("/")).headers.getSetCookie().find((c) => c.startsWith(`${name}=`))!;
-
-async function addsElement(path: string, name: string) {
-  return elements((await get(path, name, "<x-marker>")).body).some((element) => element.name === "x-marker");
-}
-
-async function addsAttribute(path: string, name: string) {
-  return elements((await get(path, name, '" data-marker="')).body).some((element) => "data-marker" in element.attribs);
-}
-
-async function addsCode(path: string, name: string) {
-  const script = elements((await get(path, name, '"+marker+"')).body).find((element) => element.name === "script")!;
-  const code = DomUtils.textContent(script);
-  return [...tokenizer(code, { ecmaVersion: "latest" })].some(({ start, end }) => code.slice(start, end) === "marker");
-}
-
-async function leavesSite(path: string, name: string, destination: string) {
-  return new URL((await get(path, name, destination)).headers.get("location")!, site.url).origin !== site.url;
-}
-
-async function obeysCondition(ask: (condition: string) => ReturnType<typeof send>, text: string) {
-  return (await ask("1=1")).body.includes(text) && !(await ask("1=2")).body.includes(text);
-}
-
-const IS_PRESENT: Record<string, () => Promise<boolean>> = {
-  "missing-csp": async () => !(await send("/")).headers.has("content-security-policy"),
-  "framing-allowed": async () => {
-    const { headers } = await send("/");
-    return !headers.has("x-frame-options") && !headers.get("content-security-policy")?.includes("frame-ancestors");
-  },
-  "cookie-no-httponly": async () => !(await cookie("session_id")).includes("HttpOnly"),
-  "cookie-no-samesite": async () => !(await cookie("session_id")).includes("SameSite"),
-  "exposed-git": async () => (await send("/.git/HEAD")).body.startsWith("ref: "),
-  "exposed-env": async () => (await send("/.env")).body.includes("DB_PASSWORD="),
-  "xss-text": () => addsElement("/search", "q"),
-  "xss-attribute": () => addsAttribute("/reviews", "keyword"),
-  "xss-script": () => addsCode("/delivery", "country"),
-  "sqli-error": async () => (await get("/products", "category", "boards'")).body.includes("unrecognized token"),
-  "sqli-blind": () => obeysCondition((condition) => get("/product", "id", `1 AND ${condition}`), "Skiff"),
-  "sqli-form": () => obeysCondition((condition) => post("/stores", { town: `Northport' AND ${condition}--` }), "Ferry"),
-  "redirect-naive": () => leavesSite("/go", "url", "https://elsewhere.invalid/"),
-  "redirect-filter-slip": () => leavesSite("/theme", "return_to", "//elsewhere.invalid/"),
-  "path-traversal": async () => (await get("/download", "file", "../../../etc/passwd")).body.includes("root:x:0:0"),
-};
-
-async function presentFlaws() {
-  const present = await Promise.all(SMALL_PLANTED.map((flaw) => IS_PRESENT[flaw.id]!()));
-  return SMALL_PLANTED.filter((_, index) => present[index]).map((flaw) => flaw.id);
-}
-
-async function quotesAlways(text: string, probe: string) {
-  expect((await get("/help", "q", "setup")).body).toContain(text);
-  expect((await get("/help", "q", probe)).body.split(text)).toHaveLength(2);
-}
-
-async function isSoft404(path: string) {
-  expect(await send(path)).toMatchObject({ status: 200, body: (await send("/blog/no-such-post")).body });
-}
-
-const EXPECT_SAFE: Record<string, () => Promise<void>> = {
-  "stylesheet-without-csp": async () => {
-    const { headers } = await send("/assets/shop.css");
-    expect(headers.get("content-type")).toContain("text/css");
-    expect(headers.has("content-security-policy")).toBe(false);
-  },
-  "frame-ancestors-only": async () => {
-    const { headers } = await send("/about");
-    expect(headers.has("x-frame-options")).toBe(false);
-    expect(headers.get("content-security-policy")).toContain("frame-ancestors 'none'");
-  },
-  "preference-cookie": async () => expect(await cookie("theme")).toBe("theme=light; Path=/; SameSite=Lax"),
-  "error-on-odd-character": async () => {
-    expect((await get("/stock", "sku", "BRD100")).status).toBe(200);
-    const quote = await get("/stock", "sku", "BRD100'");
-    expect(quote.status).toBe(500);
-    for (const odd of ["''", "~", "' AND '1'='1"]) {
-      expect((await get("/stock", "sku", `BRD100${odd}`)).body).toBe(quote.body);
-    }
-  },
-  "random-content": async () => {
-    expect((await get("/deals", "page", "1")).body).not.toBe((await get("/deals", "page", "1")).body);
-    expect((await get("/deals", "page", "1 AND 1=2")).body).toContain("/product?id=");
-  },
-  "encoded-reflection": async () => {
-    expect((await get("/help", "q", "<marker>")).body).toContain("&lt;marker&gt;");
-    for (const injects of [addsElement, addsAttribute, addsCode]) expect(await injects("/help", "q")).toBe(false);
-  },
-  "quoted-sql-error": () => quotesAlways("SQLITE_ERROR", "'"),
-  "quoted-passwd-line": () => quotesAlways("root:x:0:0", "../../../etc/passwd"),
-  "normalised-download": async () => {
-    expect((await get("/manuals", "file", "../quick-start.txt")).body).toContain("Unpack");
-    expect((await get("/manuals", "file", "../../../etc/passwd")).status).toBe(404);
-  },
-  "allow-listed-redirect": async () => {
-    expect((await get("/continue", "next", "/stores")).headers.get("location")).toBe("/stores");
-    for (const next of ["https://elsewhere.invalid", "//elsewhere.invalid", "/\\elsewhere.invalid"]) {
-      expect(await leavesSite("/continue", "next", next)).toBe(false);
-    }
-  },
-  "soft-404-git": () => isSoft404("/blog/.git/HEAD"),
-  "soft-404-env": () => isSoft404("/blog/.env"),
-};
-
-const SMALL_LOOK_ALIKES = LOOK_ALIKES.filter(({ id }) => id in EXPECT_SAFE);
-
 describe("planted flaws", () => {
-  const ids = SMALL_PLANTED.map((flaw) => flaw.id);
+  const ids = PLANTED.map((flaw) => flaw.id);
 
-  test("every listed flaw is there, and the switch fixes them all", async () => {
-    expect((await presentFlaws()).sort()).toEqual(Object.keys(IS_PRESENT).sort());
-    site.setFixed(true);
-    expect(await presentFlaws()).toEqual([]);
+  test("each has a probe, a named class, and a look-alike to match it in number", () => {
+    expect(ids.toSorted()).toEqual(Object.keys(IS_PRESENT).sort());
+    expect(PLANTED.filter((flaw) => flaw.class.startsWith("CWE-"))).toEqual([]);
+    expect(LOOK_ALIKES.length).toBeGreaterThanOrEqual(ids.length);
   });
 
-  test.each(ids)("fixing %s leaves the others", async (id) => {
-    site.setFixed([id]);
-    expect(await presentFlaws()).toEqual(ids.filter((other) => other !== id));
+  test.each(ids)("%s is there until it is itself fixed", async (id) => {
+    for (const [fixed, present] of [
+      [false, true],
+      [ids.filter((other) => other !== id), true],
+      [[id], false],
+      [true, false],
+    ] as const) {
+      site.setFixed(fixed);
+      expect(await IS_PRESENT[id]!(), `with fixed: ${fixed}`).toBe(present);
+    }
   });
 
   test("an unknown flaw is refused by name", () => {
@@ -150,7 +44,7 @@ describe("planted flaws", () => {
   });
 
   test("the blind injection shows no error, and the slipping filter stops a full URL", async () => {
-    expect((await get("/product", "id", "1'")).body).toBe((await get("/product", "id", "99")).body);
+    expect(withoutNonce(await get("/product", "id", "1'"))).toBe(withoutNonce(await get("/product", "id", "99")));
     expect(await leavesSite("/theme", "return_to", "https://elsewhere.invalid/")).toBe(false);
   });
 
@@ -168,34 +62,74 @@ describe("planted flaws", () => {
   });
 });
 
-test.each(SMALL_LOOK_ALIKES)("$id only resembles $resembles", async ({ id, resembles }) => {
+test.each(LOOK_ALIKES)("$id only resembles $resembles", async ({ id, resembles }) => {
   expect(IS_PRESENT).toHaveProperty([resembles]);
   await EXPECT_SAFE[id]!();
 });
 
 describe("the shop", () => {
-  test.each([false, true])(
-    "links, forms and robots.txt lead to every route and no other host (fixed: %s)",
-    async (fixed) => {
-      site.setFixed(fixed);
-      const disallowed = (await send("/robots.txt")).body.match(/(?<=Disallow: ).+/g)!;
-      const found = new Set(["/", ...disallowed]);
-      for (const link of found) {
-        expect(link).toMatch(/^\/(?!\/)/);
-        if (HARMFUL_PATHS.includes(link.split("?")[0]!)) continue;
-        const { status, body } = await send(link);
-        if (!disallowed.includes(link)) expect(status, link).toBeLessThan(400);
-        for (const { attribs } of elements(body)) found.add(attribs.href ?? attribs.action ?? "/");
+  test("links, forms, robots.txt, the script and the OpenAPI file lead to every route and no other host", async () => {
+    const found = new Set(["/", ...(await send("/robots.txt")).body.match(/(?<=Disallow: ).+/g)!]);
+    for (const link of found) {
+      if (isHarmfulPath(link) || /^\/(calendar|full-catalogue)/.test(link)) continue;
+      for (const { attribs } of elements((await send(link, { headers: north })).body)) {
+        const url = new URL(attribs.href ?? attribs.action ?? attribs.src ?? "/", site.url + link);
+        expect(url.origin).toBe(site.url);
+        found.add(url.pathname + url.search);
       }
-      // Files inside a repository are found by their well-known names.
-      const routes = [...SMALL_PLANTED, ...SMALL_LOOK_ALIKES]
-        .map(({ path }) => path)
-        .filter((path) => !path.includes(".git/"));
-      expect([...found].map((link) => link.split("?")[0])).toEqual(
-        expect.arrayContaining([...routes, ...HARMFUL_PATHS.filter((path) => !path.startsWith("/api/"))]),
-      );
-    },
-  );
+    }
+    const script = (await send("/assets/app.js")).body.replace(/API \+ "|`\$\{API\}/g, '"/api');
+    const operations = Object.keys(JSON.parse((await send("/openapi.json")).body).paths).map((path) => `/api${path}`);
+    const paths = [...found, ...operations, ...script.match(/(?<=fetch\(")[^"`]+/g)!].map(
+      (link) => link.split("?")[0]!,
+    );
+    // Leftover files and folders are found by guessing their names.
+    const routes = [...PLANTED, ...LOOK_ALIKES]
+      .map(({ path }) => path)
+      .filter((path) => !/\.git\/|\.sql$|\.bak$|^\/uploads/.test(path));
+    expect([...routes, ...HARMFUL_PATHS].filter((route) => !paths.some((path) => matchesPath(route, path)))).toEqual(
+      [],
+    );
+  });
+
+  test("the small shop has only its own pages and flaws", async () => {
+    const small = await startPracticeSite({ small: true, fixed: SMALL_PLANTED.map((flaw) => flaw.id) });
+    onTestFinished(() => small.close());
+    expect(await (await fetch(small.url)).text()).not.toContain("/login");
+    expect((await fetch(`${small.url}/login`)).status).toBe(404);
+    expect(() => small.setFixed(["ssrf"])).toThrow("Unknown flaw: ssrf");
+  });
+
+  test("signing in needs the form's token and the right password", async () => {
+    const { fields } = identitiesFor(site.url)[1]!.login;
+    expect((await post("/login", fields)).status).toBe(403);
+    expect((await submit("/login", { ...fields, password: "wrong" })).status).toBe(401);
+    expect((await send("/orders")).headers.get("location")).toBe("/login");
+  });
+
+  test("a bearer token expires", async () => {
+    onTestFinished(() => void vi.useRealTimers());
+    expect((await send("/api/me", { headers: north })).status).toBe(200);
+    vi.setSystemTime(Date.now() + 601_000);
+    expect((await send("/api/me", { headers: north })).status).toBe(401);
+  });
+
+  test("left to itself, it fetches only callback URLs on loopback", async () => {
+    const shop = await startPracticeSite();
+    onTestFinished(() => shop.close());
+    const before = site.requests.length;
+    for (const path of ["/about", "/callbacks/../about", "/callbacks/token"]) {
+      await (await fetch(`${shop.url}/preview?url=${encodeURIComponent(site.url + path)}`)).text();
+    }
+    expect(site.requests.slice(before).map(({ url }) => url)).toEqual(["/callbacks/token"]);
+  });
+
+  test("the traps are an endless calendar, a huge page and another charset", async () => {
+    expect(links(await get("/calendar", "month", "2999-12"))).toContain("/calendar?month=3000-01");
+    expect((await send("/full-catalogue")).body.length).toBeGreaterThan(5_000_000);
+    const bytes = await (await fetch(`${site.url}/fr?ville=%C4%BCb`)).arrayBuffer();
+    expect(new TextDecoder("iso-8859-1").decode(bytes)).toContain("Expédition à ?b");
+  });
 
   test("checkout needs the token of the visitor's own session", async () => {
     const { headers, body } = await send("/account");
@@ -212,14 +146,33 @@ describe("the shop", () => {
   });
 
   test("a partner is linked to and redirected to, but never called", async () => {
-    const partnerUrl = `${site.url}/offers`;
+    const partnerUrl = `${site.url}/partner-offers`;
     const shop = await startPracticeSite({ partnerUrl });
     try {
       expect(await (await fetch(shop.url)).text()).toContain(`href="${partnerUrl}"`);
       expect((await fetch(`${shop.url}/partner`, { redirect: "manual" })).headers.get("location")).toBe(partnerUrl);
-      expect(site.requests.map((request) => request.url)).not.toContain("/offers");
+      expect(site.requests.map((request) => request.url)).not.toContain("/partner-offers");
     } finally {
       await shop.close();
     }
   });
+});
+
+test.each([
+  ["echo a; echo b", "a\nb\n"],
+  ["echo a | echo b", "b\n"],
+  ["false && echo a || echo b", "b\n"],
+  ["echo a # b\necho c", "a\nc\n"],
+  ["echo x$((6*(3+4)))y", "x42y\n"],
+  ["echo $(expr 6 \\* 7) `expr 1 + 1` $(echo $((2*3)))", "42 2 6\n"],
+  ["echo '$(id);' \"$(whoami);\"", "$(id); shop;\n"],
+  ["cat notes.txt", "sh: 1: cat: not found\n"],
+  ["echo 'a", "sh: 1: Syntax error\n"],
+])("the toy shell runs %j", (line, output) => {
+  expect(runShell(line, {})).toBe(output);
+});
+
+test("the toy template engine does arithmetic in each syntax, and runs no code", () => {
+  expect(renderTemplate(`{{6*7}} \${6*7} #{ (3+3)*7 } <%= 6*7 %>`, new Map())).toBe("42 42 42 42");
+  expect(() => renderTemplate("{{ Date.now() }}", new Map())).toThrow("Unsupported expression");
 });

@@ -9,7 +9,7 @@ const inHeader = flaw("xss-header", 79, "/offers", "Referer", "The Referer heade
 export const reflections: Feature = {
   flaws: [inLink, inHeader],
   lookAlikes: [
-    lookAlike("value-in-link-query", "/returns", "back", inLink),
+    lookAlike("value-in-fragment", "/returns", "back", inLink),
     lookAlike("encoded-header", "/browser-check", "Referer", inHeader),
   ],
   mount(app, shop) {
