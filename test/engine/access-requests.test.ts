@@ -86,6 +86,17 @@ describe("CSRF", () => {
     expect(await retest(notes(guard), [])).toBe("inconclusive");
   });
 
+  test("is absent once a form that had no token has gained one", async () => {
+    const site = notes(unguarded);
+    const tokenless: Site = async (request) => {
+      const response = await site(request);
+      return new Response((await response.text()).replace(/<input type=hidden[^>]*>/, ""), response);
+    };
+    const { found, retest } = await scanAccess(tokenless, [person("alice")]);
+    expect(found).toEqual(["352 /notes present"]);
+    expect(await retest(notes(byToken(refuse)))).toBe("absent");
+  });
+
   test.each<[string, Site]>([
     ["a checked token", notes(byToken(refuse))],
     ["a 200 that says no", notes(byToken(() => html("Invalid token")))],

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { type Facts, factsOf, refuses, statements, wantsSignIn, withheld, without } from "../access/facts.ts";
+import { readPage } from "../crawl/page.ts";
+import { pathShape } from "../crawl/urls.ts";
 import { type Answer, departure, isSuccess, Landmark, landmarkOf, redirectTarget } from "../probe/answer.ts";
 import { cookiesSetBy, isSessionCookie } from "../probe/cookies.ts";
-import { Endpoint, toRequest } from "../probe/endpoint.ts";
+import { Endpoint, type Field, formEndpoint, toRequest } from "../probe/endpoint.ts";
 import { freshMarker } from "../probe/marker.ts";
 import type { Prober } from "../probe/prober.ts";
 import type { Check } from "./check.ts";
@@ -84,9 +86,22 @@ function confirms(facts: Facts): boolean {
   return [...facts].some((fact) => fact.length < 160 && CONFIRMS.test(fact));
 }
 
-async function attempt(endpoint: Endpoint, prober: Prober) {
-  const page = async (): Promise<Answer> => prober.get(endpoint.formPage ?? endpoint.url);
+/** A fix may have given the form a token since it was recorded. */
+function asOnPage(recorded: Endpoint, { response }: Answer): Endpoint {
+  const shape = pathShape(new URL(recorded.url));
+  const form = readPage(response.body, response.url).forms.find(
+    ({ method, action }) => method === "POST" && pathShape(new URL(action)) === shape,
+  );
+  if (!form) return recorded;
+  const isToken = ({ role }: Field): boolean => role === "token";
+  const tokens = formEndpoint(form, response.url).fields.filter(isToken);
+  return { ...recorded, fields: [...recorded.fields.filter((field) => !isToken(field)), ...tokens] };
+}
+
+async function attempt(recorded: Endpoint, prober: Prober) {
+  const page = async (): Promise<Answer> => prober.get(recorded.formPage ?? recorded.url);
   const before = await page();
+  const endpoint = asOnPage(recorded, before);
   const genuine = await outcomeOf(await prober.submit(endpoint), prober);
   const between = await page();
   const forged = await outcomeOf(await forge(endpoint, await withCookiesOnly(endpoint.url, prober)), prober);

@@ -3,12 +3,14 @@ import { z } from "zod";
 import { type Facts, factsOf, refuses, states, wantsSignIn, withheld, without } from "../access/facts.ts";
 import { oneOfEachShape, shownPages } from "../access/shown.ts";
 import { everyOrigin, placeOf, sweep } from "../access/sweep.ts";
-import { type Answer, departure, isSuccess, Landmark, landmarkOf } from "../probe/answer.ts";
+import { type Answer, departure, isHtml, isSuccess, Landmark, landmarkOf } from "../probe/answer.ts";
 import { HttpUrl } from "../probe/endpoint.ts";
 import { type Prober, Unanswered } from "../probe/prober.ts";
 import type { Check } from "./check.ts";
 
 const MAX_SHAPES = 20;
+/** After this many pages that ignore the token, it is taken to be for the API alone. */
+const MAX_OPEN_PAGES = 8;
 const JWT = /eyJ[\w-]+\.[\w-]+\.[\w-]*/;
 
 function withAlgorithm(token: string, alg: string): string {
@@ -101,10 +103,16 @@ export const unsignedJwt: Check<string, z.infer<typeof Subject>> = {
       if (await senderFor(url, prober)) urls.push(url);
     }
     let guardedSoFar = 0;
+    let openInARow = 0;
     const faults = await sweep(urls, async (url) => {
+      if (openInARow === MAX_OPEN_PAGES) return undefined;
       // The rarer slips lie in a shared library, so a few addresses show them.
       const result = await trial(url, prober, guardedSoFar < 3 ? FORGERIES : FORGERIES.slice(0, 2));
-      if (!result || result.guarded.size === 0) return undefined;
+      if (!result || result.guarded.size === 0) {
+        if (result && isHtml(result.genuine.response)) openInARow++;
+        return undefined;
+      }
+      openInARow = 0;
       guardedSoFar++;
       return result.change === null ? null : result;
     });
