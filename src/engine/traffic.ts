@@ -40,7 +40,8 @@ export interface TargetResponse {
  */
 export type Exchange = { seq: number; request: TargetRequest } & (
   | { outcome: "answered"; response: TargetResponse }
-  | { outcome: "blocked" | "failed"; reason: string }
+  /** `detail` says why a TLS handshake failed. */
+  | { outcome: "blocked" | "failed"; reason: string; detail?: string }
 );
 
 /** The only way from the engine to a target. The gate implements it. */

@@ -157,6 +157,7 @@ export interface Observation {
   /** What tells one result of this check from another at the same endpoint when there is no parameter. */
   discriminator: string | null;
   steps: string[];
+  cveIds?: string[];
   /** All that the check's validator needs in order to run again, as JSON. Retests use it. */
   subject: unknown;
   verdict: Verdict;

@@ -129,7 +129,10 @@ export async function scan(
         const result: typeof raw = JSON.parse(JSON.stringify(raw));
         for (const task of result.tasks) queue(task, phase);
         for (const { key, value } of result.notes) world.notes.set(key, value);
-        observations.push(...result.observations);
+        // The made-up origin has no TLS, which is no fault of the site under test.
+        observations.push(
+          ...result.observations.filter((it) => origin !== ORIGIN || it.checkId !== "cleartext-password"),
+        );
       }
     }
   }

@@ -1,5 +1,7 @@
+import { domainToASCII } from "node:url";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { classifyAddress } from "../../src/core/addresses.ts";
 import { assetUrl, parseCidr, parseHostRule } from "../../src/engine/scope/parse.ts";
 import type { Rules } from "../../src/engine/scope/rules.ts";
 import { createScope } from "../../src/engine/scope/scope.ts";
@@ -151,6 +153,99 @@ describe("hosts and ports", () => {
           `012.${b}.0.${d}`,
         ]) {
           expect(judge(ranges, `http://${host}/`)).toBe(b < 128 ? "address_denied" : "allowed");
+        }
+      }),
+      SEEDED,
+    );
+  });
+});
+
+describe("spellings of a host", () => {
+  const label = fc.stringMatching(/^[a-w][a-z0-9]{0,8}$/);
+  const spelling = (host: string) =>
+    fc
+      .tuple(
+        fc.mixedCase(fc.constant(host)),
+        fc.constantFrom(".", "。", "%2e"),
+        fc.constantFrom("", ".", ":443", ".:0443"),
+      )
+      .map(([name, dot, end]) => name.replaceAll(".", dot) + end);
+  const rules = { allowedDomains: ["*.shop.example"], deniedDomains: ["pay.shop.example"] };
+
+  test.each([
+    ["www.shop.example", "allowed"],
+    ["pay.shop.example", "host_denied"],
+    ["www.shop.example.other.example", "host_out_of_scope"],
+  ])("case, other dots, a trailing dot and the default port leave %s %s", (host, expected) => {
+    fc.assert(
+      fc.property(spelling(host), (spelt) => judge(rules, `https://${spelt}/`) === expected),
+      SEEDED,
+    );
+  });
+
+  test("user-info is refused, whichever side of it the allowed host is on", () => {
+    fc.assert(
+      fc.property(label, fc.constantFrom("", ":443", ":secret", "%40"), (word, more) => {
+        expect(judge(rules, `https://www.shop.example${more}@${word}.example/`)).toBe("invalid_url");
+        expect(judge(rules, `https://${word}${more}@www.shop.example/`)).toBe("invalid_url");
+      }),
+      SEEDED,
+    );
+  });
+
+  test("a name and its punycode are one host, and the name without its accent is another", () => {
+    fc.assert(
+      fc.property(label, fc.constantFrom("ü", "é", "ñ", "å"), (word, letter) => {
+        const name = `${word}${letter}.example`;
+        const ascii = domainToASCII(name);
+        for (const spelt of [name, name.toUpperCase(), name.normalize("NFD"), ascii.toUpperCase()]) {
+          expect(judge({ allowedDomains: [ascii] }, `https://${spelt}/`)).toBe("allowed");
+          expect(judge({ allowedDomains: [ascii], deniedDomains: [ascii] }, `https://${spelt}/`)).toBe("host_denied");
+        }
+        const plain = `${word}${letter.normalize("NFD")[0]}.example`;
+        expect(judge({ allowedDomains: [ascii] }, `https://${plain}/`)).toBe("host_out_of_scope");
+      }),
+      SEEDED,
+    );
+  });
+
+  test("a letter from another alphabet makes another host", () => {
+    const twins = fc.constantFrom(["o", "о"], ["p", "р"], ["a", "а"], ["e", "е"], ["s", "ѕ"], ["o", "ο"]);
+    fc.assert(
+      fc.property(label, twins, (word, [latin, twin]) => {
+        expect(judge(rules, `https://${word}.${"shop.example".replace(latin, twin)}/`)).toBe("host_out_of_scope");
+      }),
+      SEEDED,
+    );
+  });
+
+  test("a rule's port opens that port and no other", () => {
+    const port = fc.integer({ min: 1, max: 65_535 });
+    fc.assert(
+      fc.property(port, fc.oneof(port, fc.constantFrom(80, 443)), (named, asked) => {
+        const only = { allowedDomains: [`api.example:${named}`] };
+        expect(judge(only, `http://api.example:0${named}/`)).toBe("allowed");
+        expect(judge(only, `https://api.example:${asked}/`)).toBe(asked === named ? "allowed" : "port_out_of_scope");
+      }),
+      SEEDED,
+    );
+  });
+
+  test("no IPv6 spelling gets round a denied range", () => {
+    const ranges = {
+      allowedCidrs: ["10.0.0.0/8", "fd00::/8"],
+      deniedCidrs: ["10.0.0.0/16", "fd00::/64"],
+    };
+    fc.assert(
+      fc.property(fc.nat(255), (last) => {
+        const hex = last.toString(16);
+        for (const host of [`fd00::${hex}`, `FD00:0:0:0:0:0:0:${hex.padStart(4, "0")}`, `fd00::0.0.0.${last}`]) {
+          expect(judge(ranges, `http://[${host}]/`)).toBe("address_denied");
+        }
+        for (const host of [`::ffff:10.0.0.${last}`, `::FFFF:a00:${hex}`]) {
+          expect(judge(ranges, `http://[${host}]/`)).toBe("host_out_of_scope");
+          // Even where a rule names the mapped range, nothing is sent to it.
+          expect(classifyAddress(host)).toBe("sealed");
         }
       }),
       SEEDED,

@@ -1,21 +1,37 @@
 import type { Check } from "./check.ts";
+import { cleartextPassword } from "./cleartext-password.ts";
 import { cookieFlagChecks } from "./cookie-flags.ts";
 import { corsWithCredentials } from "./cors.ts";
 import { crossIdentityRead } from "./cross-identity.ts";
 import { csrf } from "./csrf.ts";
+import { directoryListing } from "./directory-listing.ts";
+import { exposedBackup } from "./exposed-backup.ts";
 import { exposedFileChecks } from "./exposed-file.ts";
+import { exposedSecret } from "./exposed-secret.ts";
+import { graphqlIntrospection } from "./graphql-introspection.ts";
 import { missingAuthentication } from "./missing-authentication.ts";
 import { openRedirect } from "./open-redirect.ts";
 import { pathTraversal } from "./path-traversal.ts";
 import { reflectedXss } from "./reflected-xss.ts";
 import { securityHeaderChecks } from "./security-headers.ts";
 import { sqlInjection } from "./sql-injection.ts";
+import { stackTrace } from "./stack-trace.ts";
+import { tlsChecks } from "./tls.ts";
 import { unsignedJwt } from "./unsigned-jwt.ts";
+import { vulnerableLibrary } from "./vulnerable-library.ts";
 
 export const ALL_CHECKS: Check[] = [
   sqlInjection,
   pathTraversal,
   ...exposedFileChecks,
+  exposedBackup,
+  exposedSecret,
+  directoryListing,
+  stackTrace,
+  graphqlIntrospection,
+  vulnerableLibrary,
+  ...tlsChecks,
+  cleartextPassword,
   reflectedXss,
   openRedirect,
   unsignedJwt,

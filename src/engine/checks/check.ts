@@ -21,6 +21,8 @@ interface Lead<Data> {
   key: string;
   target: string;
   data: Data;
+  /** A run follows at most `limit` of this check's leads of one group. */
+  group?: { name: string; limit: number };
 }
 
 export type Candidate<Subject> = Omit<Observation, "checkId" | "subject" | "verdict"> & { subject: Subject };
@@ -35,6 +37,8 @@ export interface Check<Data = unknown, Subject = unknown> {
   rule: string;
   data: z.ZodType<Data>;
   subject: z.ZodType<Subject>;
+  /** Several leads may end at one finding, such as a fault of the whole origin. A run reports the first. */
+  reportsOnce?: boolean;
   /** Sends nothing. */
   leads(surface: Surface): Lead<Data>[];
   detect(data: Data, prober: Prober): Promise<Candidate<Subject> | Candidate<Subject>[] | null>;

@@ -226,6 +226,7 @@ class RunGate implements Gate {
     }
     if (this.stopped) throw new Halt(this.stopped);
     const { reason } = result;
+    if (reason === "tls") return { seq, request, outcome: "failed", reason, detail: result.message };
     if (result.kind === "failed" || reason === "deadline_passed") return { seq, request, outcome: "failed", reason };
     if (reason !== "invalid_request") this.reportViolation(hop, reason);
     return { seq, request, outcome: "blocked", reason };

@@ -80,6 +80,10 @@ export class Prober {
     return exchange;
   }
 
+  inScope(url: string): boolean {
+    return this.bench.traffic.inScope(url);
+  }
+
   get(url: string): Promise<Answer> {
     return this.send({ method: "GET", url });
   }

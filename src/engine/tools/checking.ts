@@ -6,16 +6,17 @@ import { excerpt, maskText, storable } from "../probe/excerpt.ts";
 import { Prober, Unanswered } from "../probe/prober.ts";
 import type { Observation, Task, TaskResult, Verdict, Workbench } from "../work.ts";
 
-const CheckTask = z.object({ checkId: z.string(), data: z.unknown() });
+const CheckTask = z.object({ checkId: z.string(), data: z.unknown(), report: z.custom<Observation>().optional() });
 
 /** The tasks that the checks want for something that a run has found. */
 export function checkTasks(surface: Surface): Task[] {
   return ALL_CHECKS.flatMap((check) =>
-    check.leads(surface).map(({ key, target, data }) => ({
+    check.leads(surface).map(({ key, target, data, group }) => ({
       key: `${check.id}:${key}`,
       tool: check.tool,
       target: storable(target, 500),
       input: { checkId: check.id, data },
+      ...(group && { group: { ...group, name: `${check.id}:${group.name}` } }),
     })),
   );
 }
@@ -67,7 +68,8 @@ export async function validate(checkId: string, subject: unknown, bench: Workben
 
 /** Follows one lead. A candidate that its validator refutes is dropped. */
 export async function runCheck(task: Task, bench: Workbench): Promise<TaskResult> {
-  const { checkId, data } = CheckTask.parse(task.input);
+  const { checkId, data, report } = CheckTask.parse(task.input);
+  if (report) return { tasks: [], notes: [], observations: [report] };
   const equipped = equip(checkId, bench);
   if (!equipped) throw new Error(`There is no check "${checkId}"`);
   const { check, prober } = equipped;
@@ -87,5 +89,13 @@ export async function runCheck(task: Task, bench: Workbench): Promise<TaskResult
       verdict,
     });
   }
-  return { tasks: [], notes: [], observations };
+  if (!check.reportsOnce) return { tasks: [], notes: [], observations };
+  // The queue takes one task for each key, which settles it between leads that run side by side.
+  const tasks = observations.map((found) => ({
+    key: `report:${checkId} ${found.url} ${found.discriminator} ${found.verdict.outcome}`,
+    tool: task.tool,
+    target: task.target,
+    input: { checkId, data: null, report: found },
+  }));
+  return { tasks, notes: [], observations: [] };
 }

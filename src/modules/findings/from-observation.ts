@@ -17,7 +17,7 @@ export async function draftFromObservation(observation: Observation, origin: Ori
   const check = findCheck(observation.checkId);
   if (!check) throw new Error(`An observation names the unknown check ${observation.checkId}`);
   const { outcome, rule, rationale, probe, control } = observation.verdict;
-  const proved = outcome === "present";
+  const proved = outcome === "present" && !check.candidatesOnly;
   return {
     discriminator: `${check.id} ${observation.discriminator ?? ""}`.trim(),
     fields: {
@@ -30,6 +30,7 @@ export async function draftFromObservation(observation: Observation, origin: Ori
       severity: check.severity,
       ...(await scoreVector(check.cvssVector)),
       cwe: check.cwe,
+      cveIds: observation.cveIds ?? [],
       attackIds: [...check.attack],
       wstgIds: [...check.wstg],
       asvsIds: [...check.asvs],

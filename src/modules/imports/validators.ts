@@ -15,6 +15,8 @@ interface Likeness {
   /** What the title or the rule must say, where a CWE covers more than the check does. */
   says?: RegExp;
   header?: string;
+  /** Its CWE is shared with other flaws, so that alone is not enough. */
+  shared?: boolean;
 }
 
 /** None, and the catch-alls: configuration, exposure, a failed protection, misconfiguration. */
@@ -43,23 +45,42 @@ const LIKENESSES: Partial<Record<CheckId, Likeness>> = {
     says: missing("strict.transport.security|\\bhsts\\b"),
     header: "strict-transport-security",
   },
+  "directory-listing": { near: VAGUE, says: /directory (listing|browsing|index)/i },
+  "stack-trace": { near: VAGUE, says: /stack ?trace|debug (page|mode)|phpinfo/i, shared: true },
+  "graphql-introspection": { near: VAGUE, says: /graphql.*introspection|introspection.*graphql/i, shared: true },
+  "tls-untrusted-certificate": {
+    near: [...VAGUE, 297, 298],
+    says: /^(?=.*(ssl|tls|certificate))(?=.*(self.signed|expired|untrusted|mismatch))/i,
+    shared: true,
+  },
+  "cleartext-password": { says: /password|credential/i, shared: true },
   "cookie-without-httponly": { near: VAGUE, says: missing("httponly") },
   "cookie-without-secure": { near: VAGUE, says: missing("cookie.*\\bsecure\\b") },
   "cookie-without-samesite": { near: VAGUE, says: missing("samesite") },
 };
 
+/** These see less than other scanners do (a few formats, libraries and handshakes), so they cannot refute them. */
+const TOO_NARROW: string[] = [
+  "exposed-secret",
+  "vulnerable-library",
+  "tls-old-protocol",
+  "tls-expiring-certificate",
+] satisfies CheckId[];
+
 /** The check and the kind under which the engine files an exposure at such a path. */
 const EXPOSURES: [RegExp, CheckId, string][] = [
   [/\/\.git\//, "exposed-repository", "git"],
   [/\/\.svn\//, "exposed-repository", "svn"],
+  [/\/\.hg\//, "exposed-repository", "hg"],
   [/\.env(\.\w+)?$/, "exposed-file", "env"],
-  [/\.sql(\.bak)?$/i, "exposed-file", "dump"],
-  [/\.(php|inc)(~|\.(bak|old|orig|save))$/, "exposed-file", "php"],
+  [/\.sql(\.bak)?$/i, "exposed-backup", "dump"],
+  [/\.(php|inc)(~|\.(bak|old|orig|save))$/, "exposed-backup", "php"],
   [/\.htpasswd$/, "exposed-file", "passwords"],
   [/\.(key|pem)$|id_(rsa|ed25519)$/, "exposed-file", "key"],
   [/\.aws\/credentials$/, "exposed-file", "cloud"],
   [/web\.config$/, "exposed-file", "web-config"],
-  [/\.zip$/, "exposed-file", "archive"],
+  [/\.(zip|tar|t?gz|7z)$/, "exposed-backup", "archive"],
+  [/\.\w+(~|\.(bak|old|orig|save|backup))$/, "exposed-backup", "source"],
 ];
 const EXPOSURE_CWES = [0, 200, 527, 530, 538, 552];
 
@@ -79,8 +100,9 @@ export function validatorFor(
 ): Validator | undefined {
   const words = `${title.slice(0, 200)} ${rule.slice(0, 200)}`.replace(/\s+/g, " ");
   const check = CHECKS.find(({ id, cwe: own }) => {
-    const { near = [], says, header } = LIKENESSES[id as CheckId] ?? {};
-    if (cwe === own && !header) return true;
+    const { near = [], says, header, shared } = LIKENESSES[id as CheckId] ?? {};
+    if (TOO_NARROW.includes(id)) return false;
+    if (cwe === own && !header && !shared) return true;
     return (cwe === own || near.includes(cwe)) && (says?.test(words) ?? true);
   });
   const exposure = check && !EXPOSURE_CWES.includes(check.cwe) ? undefined : exposureAt(url, cwe, words);

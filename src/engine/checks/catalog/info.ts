@@ -15,6 +15,8 @@ export interface CheckInfo {
   requestBudget: number;
   /** Whether it sends values that a visitor would not. Such requests are of the approval class `exploit`. */
   active: boolean;
+  /** Its validator confirms a sign of the flaw and not the flaw, so its findings are never `validated` by it. */
+  candidatesOnly?: boolean;
 }
 
 export const cwe = (id: number): Pick<CheckInfo, "cwe" | "references"> => ({

@@ -8,6 +8,7 @@ export const ASVS_REQUIREMENTS: [id: string, level: number, label: string][] = [
   ["V2.5.3", 1, "Recovery never reveals the password"],
   ["V2.5.4", 1, "No shared or default accounts"],
   ["V2.5.6", 1, "Password recovery is secure"],
+  ["V2.10.4", 2, "No secrets or keys in source code"],
   ["V3.1.1", 1, "No session tokens in URLs"],
   ["V3.2.1", 1, "Signing in makes a new session token"],
   ["V3.2.2", 1, "Session tokens cannot be guessed"],

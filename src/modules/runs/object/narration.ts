@@ -20,8 +20,10 @@ export function phaseEvent(type: "phase_start" | "phase_complete", phase: Phase,
 }
 
 export function describeObservation({ title, checkId, verdict }: Observation): Record<string, unknown> {
-  const validation_status = verdict.outcome === "present" ? "validated" : "needs_manual_review";
-  return { kind: "finding", title, severity: findCheck(checkId)?.severity, validation_status };
+  const check = findCheck(checkId);
+  const validation_status =
+    verdict.outcome === "present" && !check?.candidatesOnly ? "validated" : "needs_manual_review";
+  return { kind: "finding", title, severity: check?.severity, validation_status };
 }
 
 /** The terminal event follows what Postgres recorded. */
