@@ -33,6 +33,8 @@ export const EVENT_CATALOG = [
 type InternalEvent =
   /** The tier in force may have changed: by payment, by the operator, or as a trial began or ended. */
   | "owner.tier_changed"
+  /** Has `roe_id`, `version`, `reason` and `revoked_by`. */
+  | "control.roe_revoked"
   /** Has `user_id`. */
   | "team.member_removed"
   | "evidence.purged"

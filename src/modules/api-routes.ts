@@ -7,6 +7,7 @@ import { approvalRoutes } from "./approvals/routes.ts";
 import { auditRoutes } from "./audit/routes.ts";
 import { catalogRoutes } from "./catalogs/routes.ts";
 import { cloningRoutes } from "./cloning/routes.ts";
+import { coverageRoutes } from "./coverage/routes.ts";
 import { domainRoutes } from "./engagement/routes/domains.ts";
 import { roeRoutes } from "./engagement/routes/roe.ts";
 import { erasureRoutes } from "./erasure/routes.ts";
@@ -15,7 +16,9 @@ import { exportRoutes } from "./exports/routes.ts";
 import { findingOverviewRoutes } from "./findings/overview-routes.ts";
 import { findingRoutes } from "./findings/routes.ts";
 import { importRoutes } from "./imports/routes.ts";
+import { phaseRoutes } from "./pentests/phase-routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
+import { runPlanRoutes } from "./plan/routes.ts";
 import { operatorRoutes } from "./plans/routes/operator.ts";
 import { tierRoutes } from "./plans/routes/tiers.ts";
 import { trialRoutes } from "./plans/routes/trials.ts";
@@ -23,6 +26,7 @@ import { policyRoutes } from "./policies/routes.ts";
 import { qualityGateRoutes } from "./quality-gate/routes.ts";
 import { reportRoutes } from "./reports/routes.ts";
 import { retestRoutes } from "./retests/routes.ts";
+import { hostTrafficRoutes } from "./runs/host-traffic-routes.ts";
 import { killSwitchRoutes } from "./runs/kill-switch-routes.ts";
 import { runRoutes } from "./runs/routes.ts";
 import { signalRoutes } from "./signals/routes.ts";
@@ -74,4 +78,8 @@ export const API_GROUPS: RouteGroup[] = [
   approvalRoutes,
   killSwitchRoutes,
   auditRoutes,
+  phaseRoutes,
+  runPlanRoutes,
+  coverageRoutes,
+  hostTrafficRoutes,
 ];

@@ -4,6 +4,7 @@ import { approvalBackground } from "./approvals/jobs.ts";
 import { auditBackground } from "./audit/jobs.ts";
 import { engagementBackground } from "./engagement/jobs.ts";
 import { erasureBackground } from "./erasure/jobs.ts";
+import { executionBackground } from "./execution/jobs.ts";
 import { findingBackground } from "./findings/jobs.ts";
 import { mailBackground } from "./mail/jobs.ts";
 import { planBackground } from "./plans/jobs.ts";
@@ -33,4 +34,5 @@ export const BACKGROUND: Background[] = [
   webhookBackground,
   approvalBackground,
   auditBackground,
+  executionBackground,
 ];

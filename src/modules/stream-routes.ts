@@ -1,4 +1,5 @@
 import type { RouteGroup } from "../core/route.ts";
+import { processingRoutes } from "./execution/processing-routes.ts";
 import { executionRoutes } from "./execution/routes.ts";
 import { reportStreamRoutes } from "./reports/routes.ts";
 import { runStreamRoutes } from "./runs/stream-routes.ts";
@@ -9,4 +10,5 @@ export const STREAM_GROUPS: RouteGroup[] = [
   executionRoutes,
   runStreamRoutes,
   reportStreamRoutes,
+  processingRoutes,
 ];

@@ -43,6 +43,15 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
     const path = `/pentests/${await world.id("pentestId")}/assets`;
     return (await ok(world.tenant.api.get(path))).items[0].id;
   },
+  agentId: async (world) =>
+    world.insert(
+      `with agent as (
+         insert into agents (owner_id, name, role, instructions, agent_type, model_id, tools)
+         select owner_id, 'Mapper', 'mapper', '', 'pentest', (select min(id) from models), '{}'
+         from pentests where id = $1 returning id)
+       insert into pentest_agents (pentest_id, agent_id, phase_id) select $1, id, 1 from agent returning agent_id as id`,
+      await world.id("pentestId"),
+    ),
   domainId: async (world) => (await ok(world.tenant.api.post("/domains", { host: "shop.example.com" }))).id,
   tokenId: async (world) => (await ok(world.tenant.api.post("/auth/api-tokens", { name: "CI" }))).api_token.id,
   catalog: async () => "cwe",

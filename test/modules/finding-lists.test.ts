@@ -61,7 +61,7 @@ test("summaries count every finding, and the risk only those that ask for work",
     by_status: { open: 2, in_progress: 1, resolved: 1, false_positive: 1, accepted_risk: 0 },
     risk_score: { score: 36, level: "medium" },
   };
-  expect(await ok(api.get(`${path}/summary`))).toEqual(summary);
+  expect(await ok(api.get(`${path}/summary`))).toEqual({ ...summary, coverage: expect.anything() });
   expect(await ok(api.get("/vulnerabilities/summary"))).toEqual({ ...summary, pentests_count: 1 });
   expect((await ok(api.get("/vulnerabilities/validation-metrics"))).by_class).toMatchObject([
     { cwe_id: "CWE-79", total: 3, validated: 2, failed: 1, automated_fp_rate: 1 / 3 },

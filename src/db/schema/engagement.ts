@@ -50,6 +50,8 @@ export const roes = pgTable(
     activatedBy: integer(),
     activatedAt: moment(),
     revokedAt: moment(),
+    revokedBy: integer(),
+    revokeReason: text(),
     createdAt: createdAt(),
   },
   (table) => [

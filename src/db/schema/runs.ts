@@ -8,6 +8,14 @@ export const RUN_KINDS = ["automatic", "guided", "retest", "validation"] as cons
 export const RUN_STATUSES = ["queued", "running", "paused", "completed", "failed", "cancelled", "killed"] as const;
 export const DECISIONS = ["sent", "blocked", "unknown"] as const;
 
+export interface Reach {
+  /** Methods and path shapes that answered with a status below 400, and those of them that an active check probed. */
+  endpoints: number;
+  probed: number;
+  checks: number;
+  statuses: number[];
+}
+
 /** Anything that sends test traffic. Its live state is in the pentest's Durable Object. */
 export const runs = pgTable(
   "runs",
@@ -40,6 +48,8 @@ export const runs = pgTable(
     tasksUnfinished: integer().notNull().default(0),
     /** What the run saw of the site and what it missed, once it has ended. */
     survey: jsonb().$type<{ gaps: { kind: string; detail: string }[]; identities: string[]; outsideHosts: string[] }>(),
+    /** Counted from the ledgers of this test run and those before it, as it ends. */
+    reach: jsonb().$type<Reach>(),
     peakRps: integer(),
     lastRequestAt: moment(),
     /** The ledger as JSON lines in storage, once the run has ended. */

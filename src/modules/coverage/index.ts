@@ -1,1 +1,4 @@
-export { coverageGaps, GAP_KINDS } from "./gaps.ts";
+export { gapsOfRun, standingRuns } from "./gaps.ts";
+export { coverageSummary, measureReach, testsOf, trafficByTechnique } from "./queries.ts";
+export { CoverageSummary, GAP_KINDS } from "./schemas.ts";
+export { coverageOf } from "./summary.ts";

@@ -6,7 +6,7 @@ import type { RoeRules } from "../../db/schema/engagement.ts";
 import { assetUrl } from "../../engine/scope/parse.ts";
 import { createScope, hostMatches, type ScopeReason } from "../../engine/scope/scope.ts";
 import { seekProof } from "./proof.ts";
-import { covers, isCurrent, type Proof, splitHostRule } from "./rules.ts";
+import { isProved, type Proof, splitHostRule } from "./rules.ts";
 
 /** All that decides whether a version may become active. */
 export interface Application {
@@ -64,7 +64,15 @@ function outOfScope(url: string, why: ScopeReason): Reason {
   };
 }
 
-function targetsOf(rules: RoeRules, assetUrls: string[]): Target[] {
+export function assetsOutOfScope(rules: RoeRules, assetUrls: string[]): Reason[] {
+  const scope = createScope(rules, assetUrls);
+  return assetUrls.flatMap((url) => {
+    const verdict = scope.judge(url, "GET");
+    return verdict.allowed ? [] : outOfScope(url, verdict.reason);
+  });
+}
+
+export function targetsOf(rules: RoeRules, assetUrls: string[]): Target[] {
   const allowed = rules.allowedDomains.map(splitHostRule);
   const denied = rules.deniedDomains.map(splitHostRule).filter(({ port }) => port === undefined);
   const assetHost = (url: string): string => hostOf(new URL(url));
@@ -120,7 +128,7 @@ async function admit(egress: Egress, application: Application, target: Target): 
     return { reasons: target.assetUrls.map((url) => outOfScope(url, why)) };
   }
 
-  if (proofs.some((proof) => isCurrent(proof, now) && covers(proof, pattern))) return { provedHosts: [pattern] };
+  if (isProved(pattern, proofs, now)) return { provedHosts: [pattern] };
   const outcome = await seekProof(egress, token, { host, subdomains, urls }, { allowedCidrs, deniedCidrs });
   if (!outcome.proved) return { reasons: [{ code: "control_not_proved", subject: pattern, message: outcome.message }] };
   return { provedHosts: [pattern], newProofs: [{ host, method: outcome.method, verifiedAt: now }] };
@@ -129,11 +137,7 @@ async function admit(egress: Egress, application: Application, target: Target): 
 /** Gives every reason against a version. An asset that is out of scope is neither looked up nor contacted. */
 export async function assess(egress: Egress, application: Application): Promise<Assessment> {
   const { rules, assetUrls, now } = application;
-  const scope = createScope(rules, assetUrls);
-  const reasons = assetUrls.flatMap((url) => {
-    const verdict = scope.judge(url, "GET");
-    return verdict.allowed ? [] : outOfScope(url, verdict.reason);
-  });
+  const reasons = assetsOutOfScope(rules, assetUrls);
   const inScope = assetUrls.filter((url) => !reasons.some(({ subject }) => subject === url));
   if (rules.endsAt !== null && new Date(rules.endsAt) <= now) {
     const message = `The engagement ended at ${stamp(new Date(rules.endsAt))} UTC; ends_at must lie in the future.`;

@@ -1,5 +1,9 @@
 export { activateVersion } from "./actions/activate.ts";
 export { copyTerms } from "./actions/copy-terms.ts";
+export { assertStillProved, recheckProofs } from "./actions/recheck-proofs.ts";
+export { assetsOutOfScope, targetsOf } from "./assess.ts";
 export { presentRoe } from "./present.ts";
-export { versionsOf } from "./queries.ts";
+export { proofsOf, versionsOf } from "./queries.ts";
+export { lapsedProofs } from "./renewal.ts";
+export { isProved } from "./rules.ts";
 export { Roe } from "./schemas.ts";

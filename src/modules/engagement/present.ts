@@ -40,6 +40,8 @@ export function presentRoe(roe: RoeRow): Roe {
     activated_by: roe.activatedBy,
     activated_at: stamp(roe.activatedAt),
     revoked_at: stamp(roe.revokedAt),
+    revoked_by: roe.revokedBy,
+    revoke_reason: roe.revokeReason,
     created_at: stamp(roe.createdAt),
   };
 }

@@ -53,3 +53,7 @@ export function listDomains(
     db.$count(domains, matching),
   ]);
 }
+
+export function proofsOf(db: Database, ownerId: number): Promise<DomainRow[]> {
+  return db.select().from(domains).where(eq(domains.ownerId, ownerId));
+}

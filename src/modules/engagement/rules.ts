@@ -20,6 +20,10 @@ export function covers(proof: Proof, pattern: string): boolean {
   return pattern === proof.host || (proof.method === "dns" && pattern.endsWith(`.${proof.host}`));
 }
 
+export function isProved(pattern: string, proofs: Proof[], now: Date): boolean {
+  return proofs.some((proof) => isCurrent(proof, now) && covers(proof, pattern));
+}
+
 /** Takes apart what `parseHostRule` gave. `pattern` is the rule without its port. */
 export function splitHostRule(rule: string): Endpoint & { pattern: string } {
   const prefix = rule.startsWith("*.") ? "*." : "";

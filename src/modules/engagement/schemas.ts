@@ -99,6 +99,25 @@ export const NewRoe = z
   });
 export type NewRoe = z.output<typeof NewRoe>;
 
+/** The fields of `NewRoe`, each optional and with no default. */
+export const RoeChanges = z.strictObject(
+  Object.fromEntries(
+    Object.entries<z.ZodType>(NewRoe.shape).map(([name, field]) => [
+      name,
+      z.optional(field instanceof z.ZodDefault ? field.unwrap() : field),
+    ]),
+  ),
+);
+export type RoeChanges = z.output<typeof RoeChanges>;
+
+/** Withdrawing consent is never refused for its wording, so a long reason is cut. */
+export const Revocation = z.object({
+  reason: z
+    .string()
+    .nullish()
+    .transform((reason) => [...(reason?.trim() ?? "")].slice(0, 2000).join("") || null),
+});
+
 export const Activation = z.strictObject({ version: Id.optional() });
 
 const Texts = z.array(z.string());
@@ -134,6 +153,8 @@ export const Roe = z.object({
   activated_by: z.int().nullable(),
   activated_at: Stamp.nullable(),
   revoked_at: Stamp.nullable(),
+  revoked_by: z.int().nullable(),
+  revoke_reason: z.string().nullable(),
   created_at: Stamp,
 });
 export type Roe = z.output<typeof Roe>;

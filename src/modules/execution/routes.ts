@@ -2,12 +2,12 @@ import { z } from "zod";
 import { authorize } from "../../core/caller.ts";
 import type { Context } from "../../core/context.ts";
 import { ApiError, invalid } from "../../core/errors.ts";
-import { choice, Id, numeric, text } from "../../core/fields.ts";
+import { choice, Id, text } from "../../core/fields.ts";
 import { defineRoute, type RouteGroup } from "../../core/route.ts";
 import { EVENT_STREAM, eventResponse } from "../../core/sse.ts";
 import { PENTEST_MODES } from "../../db/schema/pentests.ts";
 import type { Phase } from "../../engine/work.ts";
-import { pentestInPath } from "../pentests/index.ts";
+import { PhaseId, pentestInPath } from "../pentests/index.ts";
 import { launch } from "../runs/index.ts";
 
 const ChatRequest = z.object({
@@ -16,7 +16,7 @@ const ChatRequest = z.object({
   agent_type: choice(["general", "pentest"]).nullish(),
   pentest_id: Id.nullish(),
   mode: choice(PENTEST_MODES).nullish().describe("Default: the pentest's own mode"),
-  phase_id: numeric(z.literal([1, 2, 3], "must be 1, 2 or 3")).nullish(),
+  phase_id: PhaseId.nullish(),
 });
 
 async function runPentest(ctx: Context, pentestId: number, body: z.output<typeof ChatRequest>): Promise<Response> {

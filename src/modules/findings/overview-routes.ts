@@ -3,10 +3,11 @@ import { authorizeFor, type Caller, ownerIds } from "../../core/caller.ts";
 import type { Context } from "../../core/context.ts";
 import { defineRoute, type RouteGroup } from "../../core/route.ts";
 import { pentests } from "../../db/schema/pentests.ts";
+import { coverageSummary } from "../coverage/index.ts";
 import { PentestPath, pentestInPath } from "../pentests/index.ts";
 import { listOwnersFindings } from "./actions/list.ts";
 import { type Count, countsOfOwners, countsOfPentest } from "./counts.ts";
-import { OverallPage, OverallQuery, OverallSummary, Summary, TeamFilter, ValidationMetrics } from "./schemas.ts";
+import { OverallPage, OverallQuery, OverallSummary, PentestSummary, TeamFilter, ValidationMetrics } from "./schemas.ts";
 import { metricsByClass, summaryOf } from "./summaries.ts";
 
 const reading = { method: "get", access: "vulnerabilities:read" } as const;
@@ -44,8 +45,11 @@ export const findingOverviewRoutes: RouteGroup = {
       rateLimit: "pentests",
       params: PentestPath,
       target: pentestInPath,
-      response: Summary,
-      handle: async ({ db }, { target }) => summaryOf(await countsOfPentest(db, target)),
+      response: PentestSummary,
+      async handle({ db }, { target }) {
+        const [counts, coverage] = await Promise.all([countsOfPentest(db, target), coverageSummary(db, target.id)]);
+        return { ...summaryOf(counts), coverage };
+      },
     }),
     defineRoute({
       ...reading,

@@ -8,6 +8,7 @@ import {
   SEVERITIES,
   VALIDATION_STATUSES,
 } from "../../db/schema/findings.ts";
+import { CoverageSummary } from "../coverage/index.ts";
 
 const OptionalId = z.int().nullable();
 const OptionalText = z.string().nullable();
@@ -111,6 +112,7 @@ export const Summary = z.object({
   by_severity: z.record(z.enum(SEVERITIES), z.int()),
   risk_score: Risk,
 });
+export const PentestSummary = Summary.extend({ coverage: CoverageSummary });
 export const OverallSummary = Summary.extend({ pentests_count: z.int() });
 
 export const ClassMetrics = z.object({

@@ -6,7 +6,8 @@ import { type Database, one } from "../../db/database.ts";
 import { findings, sightings } from "../../db/schema/findings.ts";
 import { type PentestRow, pentests } from "../../db/schema/pentests.ts";
 import type { GateRule } from "../../db/schema/policies.ts";
-import { coverageGaps } from "../coverage/index.ts";
+import type { RunRow } from "../../db/schema/runs.ts";
+import { coverageOf, testsOf } from "../coverage/index.ts";
 import { countsOfPentest, OUTSTANDING, OVERDUE } from "../findings/index.ts";
 import { assertBaselinesExist, policyOf } from "../policies/index.ts";
 import { failuresOf, figuresOf, type Unseen } from "./rules.ts";
@@ -40,32 +41,38 @@ async function rulesInForce(db: Database, ownerId: number, given?: GateRule[] | 
   return rules;
 }
 
+/** A run that ended after its pentest was read must not look complete beside counts that may lack its last findings. */
+function asSeenWith({ status, updatedAt }: PentestRow, run: RunRow): RunRow {
+  const underWay = status === "queued" || status === "running" || status === "processing";
+  const endedSince = underWay && run.finishedAt && run.finishedAt >= updatedAt;
+  return endedSince ? { ...run, status: "running", finishedAt: null } : run;
+}
+
 export async function evaluateGate(
   db: Database,
   pentest: PentestRow,
   request: z.output<typeof GateRequest>,
 ): Promise<GateResult> {
-  // Read before the findings: a run that ends in between must not look complete beside counts that lack its last ones.
-  const [rules, gaps] = await Promise.all([
-    rulesInForce(db, pentest.ownerId, request.rules),
-    coverageGaps(db, pentest.id),
-  ]);
-  const [counts, overdue, unseen] = await Promise.all([
+  const pendingRules = rulesInForce(db, pentest.ownerId, request.rules);
+  const [rules, tests, counts, overdue, unseen] = await Promise.all([
+    pendingRules,
+    testsOf(db, pentest.id),
     countsOfPentest(db, pentest),
     db
       .select({ count: count() })
       .from(sightings)
       .innerJoin(findings, eq(findings.id, sightings.findingId))
       .where(and(seenBy(pentest), OVERDUE)),
-    unseenByBaselines(db, pentest, rules),
+    pendingRules.then((rules) => unseenByBaselines(db, pentest, rules)),
   ]);
   const figures = figuresOf(counts, one(overdue).count);
   const failures = rules.flatMap((rule) => failuresOf(rule, figures, unseen));
-  const kinds = [...new Set(gaps.map(({ kind }) => kind))];
+  const coverage = coverageOf(tests.map((run) => asSeenWith(pentest, run))).summary;
+  const kinds = coverage.gap_kinds;
   const refused = kinds.filter((kind) => !request.allow_incomplete?.includes(kind));
   if (refused.length > 0) {
     const message = `The test is incomplete (${refused.join(", ")}). List these in allow_incomplete to accept that.`;
     failures.push({ rule: "coverage", actual: refused.length, expected: 0, gaps: refused, message });
   }
-  return { passed: failures.length === 0, failures, summary: { ...figures, coverage_gaps: kinds } };
+  return { passed: failures.length === 0, failures, summary: { ...figures, coverage_gaps: kinds }, coverage };
 }

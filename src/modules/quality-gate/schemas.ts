@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { choice } from "../../core/fields.ts";
 import { SEVERITIES } from "../../db/schema/findings.ts";
-import { GAP_KINDS } from "../coverage/index.ts";
+import { CoverageSummary, GAP_KINDS } from "../coverage/index.ts";
 import { GateRules, RULE_NAMES } from "../policies/index.ts";
 
 /** Strict, because a misspelt `rules` would quietly give way to the policy's. */
@@ -35,5 +35,6 @@ export const GateResult = z.object({
     pending_retests: z.int(),
     coverage_gaps: z.array(z.enum(GAP_KINDS)),
   }),
+  coverage: CoverageSummary,
 });
 export type GateResult = z.output<typeof GateResult>;

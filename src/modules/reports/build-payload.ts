@@ -2,6 +2,7 @@ import { stamp } from "../../core/time.ts";
 import type { RoeRow } from "../../db/schema/engagement.ts";
 import type { Severity } from "../../db/schema/findings.ts";
 import { cweName } from "../catalogs/index.ts";
+import { coverageOf } from "../coverage/index.ts";
 import { riskScore } from "../findings/index.ts";
 import type { Authorisation, Payload, Proof, ReportedFinding, RunReceipt, ScopeReceipt } from "./payload.ts";
 import type { Profile } from "./profile.ts";
@@ -160,6 +161,7 @@ export function buildPayload(record: PentestRecord, profile: Profile, issuance: 
     authorisations: record.roes.map(authorisationOf),
     scope_receipt: scopeReceipt(record.runs.map(runReceipt)),
     completeness: { complete: gaps.length === 0, gaps },
+    coverage: coverageOf(record.runs).summary,
     models: record.models,
     summary: {
       risk_score: riskScore(open),

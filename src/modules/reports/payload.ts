@@ -3,6 +3,7 @@ import type { EvidenceExchange, FindingRow, Severity } from "../../db/schema/fin
 import type { PentestRow } from "../../db/schema/pentests.ts";
 import type { Audience, Methodology } from "../../db/schema/reports.ts";
 import type { RunRow } from "../../db/schema/runs.ts";
+import type { CoverageSummary } from "../coverage/index.ts";
 
 /** All that a report says. Its canonical JSON is the `json` format, and every other format is drawn from it alone. */
 export interface Payload {
@@ -28,6 +29,8 @@ export interface Payload {
   scope_receipt: ScopeReceipt;
   /** `gaps` says, in sentences, why the test is not complete. */
   completeness: { complete: boolean; gaps: string[] };
+  /** How much was tested, as whom, and what was seen but out of scope. */
+  coverage: CoverageSummary;
   /** The models that drove the agents. */
   models: { alias: string; provider: string }[];
   summary: {

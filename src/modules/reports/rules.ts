@@ -1,9 +1,8 @@
 import { SEVERITIES } from "../../db/schema/findings.ts";
 import type { PentestRow } from "../../db/schema/pentests.ts";
 import type { RunRow } from "../../db/schema/runs.ts";
+import { coverageOf } from "../coverage/index.ts";
 import type { RecordedFinding } from "./queries.ts";
-
-const PHASES = [1, 2, 3];
 
 export function isConfirmed({ validationStatus }: RecordedFinding): boolean {
   return validationStatus === "validated" || validationStatus === "legacy";
@@ -38,28 +37,12 @@ export function wasInterrupted(pentest: PentestRow): boolean {
   return outcomeOf(pentest) === "killed";
 }
 
-function gapsOfRun({ id, status, stopReason, tasksUnfinished, requestsSent }: RunRow): string[] {
-  const gaps: string[] = [];
-  if (stopReason === "request_ceiling")
-    gaps.push(`Run ${id} reached the ceiling on requests before its work was done.`);
-  else if (status !== "completed") {
-    const reason = stopReason ? `: ${stopReason.replaceAll("_", " ")}` : "";
-    gaps.push(`Run ${id} did not complete (${status}${reason}).`);
-  }
-  if (tasksUnfinished > 0) {
-    gaps.push(`Run ${id} left ${tasksUnfinished} ${tasksUnfinished === 1 ? "task" : "tasks"} unfinished.`);
-  }
-  if (requestsSent === 0) gaps.push(`Run ${id} sent no request.`);
-  return gaps;
-}
-
 /** Why the test covers less than it set out to. Retests and validations are no part of it. */
 export function gapsOf(pentest: PentestRow, runs: RunRow[]): string[] {
-  const tests = runs.filter(({ kind }) => kind === "automatic" || kind === "guided");
-  const gaps = tests.flatMap(gapsOfRun);
+  const coverage = coverageOf(runs);
+  const gaps = coverage.gaps.map(({ detail }) => detail);
+  if (gaps.length === 0 && !coverage.summary.complete) gaps.push(coverage.summary.text);
   if (wasInterrupted(pentest)) gaps.unshift("The test was interrupted by an emergency stop.");
   if (outcomeOf(pentest) === "failed") gaps.unshift("The test ended in a failure.");
-  if (tests.length === 0) return [...gaps, "No test was run against the assets."];
-  const skipped = PHASES.filter((phase) => !tests.some((run) => run.kind === "automatic" || run.phaseId === phase));
-  return [...gaps, ...skipped.map((phase) => `Phase ${phase} was not run.`)];
+  return gaps;
 }

@@ -4,6 +4,7 @@ import { type Background, defineJob } from "../../core/jobs.ts";
 import { runs } from "../../db/schema/runs.ts";
 import { storeLedger } from "./actions/archive-ledger.ts";
 import { archiveLedger, expireObject, wakeRun } from "./job-kinds.ts";
+import { liveRunOf } from "./queries.ts";
 
 /** Runs that wait for a slot, or whose object has stopped renewing one. */
 async function wakeWaitingRuns(services: Services): Promise<void> {
@@ -31,6 +32,17 @@ export const runBackground: Background = {
       const begunSince = await services.db.$count(runs, and(eq(runs.pentestId, pentestId), isNull(runs.purgedAt)));
       if (begunSince === 0) await services.runs.erase(pentestId);
     }),
+  ],
+  listeners: [
+    {
+      // Stands behind the revocation's own call to the object, which a paused run would otherwise wait for.
+      types: ["control.roe_revoked"],
+      async hear(tx, events) {
+        for (const { pentestId } of events) {
+          if (pentestId && (await liveRunOf(tx.db, pentestId))) tx.enqueue(wakeRun, { pentestId });
+        }
+      },
+    },
   ],
   sweeps: [{ name: "runs.wake", run: wakeWaitingRuns }],
 };

@@ -1,17 +1,16 @@
 import { MINUTE } from "../../core/time.ts";
+import { VERSION } from "../../core/version.ts";
 import type { PentestStatus } from "../../db/schema/pentests.ts";
 import type { RunRow } from "../../db/schema/runs.ts";
 import type { HaltReason } from "../../engine/traffic.ts";
-import type { Phase } from "../../engine/work.ts";
 
-export const PHASE_NAMES: Record<Phase, string> = { 1: "Reconnaissance", 2: "Enumeration", 3: "Analysis" };
-export const PHASES: Phase[] = [1, 2, 3];
+export { PHASE_NAMES, PHASES } from "../pentests/index.ts";
 
 /** A run that has not renewed its slot for this long counts as stalled. */
 export const LEASE = 2 * MINUTE;
 
 /** Why a run ends before its work does. */
-export type EndReason = Exclude<HaltReason, "paused" | "target_trouble"> | "internal_error";
+export type EndReason = Exclude<HaltReason, "paused" | "target_trouble"> | "internal_error" | "proof_lapsed";
 
 /** An automatic run or a guided phase. Only these move their pentest's status. */
 export function isTest(kind: RunRow["kind"]): boolean {
@@ -25,6 +24,7 @@ const STATUS_AFTER: Record<EndReason, RunRow["status"]> = {
   internal_error: "failed",
   target_unhealthy: "failed",
   window_closed: "paused",
+  proof_lapsed: "paused",
   // What was found stands, and the report says that the test is incomplete.
   request_ceiling: "completed",
 };
@@ -38,4 +38,8 @@ export function runStatusAfter(reason: EndReason | null, kind: RunRow["kind"]): 
 export function pentestStatusAfter({ status, kind }: Pick<RunRow, "status" | "kind">): PentestStatus {
   if (status === "cancelled") return "failed";
   return status === "completed" && kind === "guided" ? "phase_completed" : status;
+}
+
+export function userAgentOf(runId: number | string): string {
+  return `Sallyport/${VERSION} (run ${runId})`;
 }

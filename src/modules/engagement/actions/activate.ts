@@ -3,13 +3,13 @@ import type { Services, Transaction } from "../../../core/context.ts";
 import { ApiError, found } from "../../../core/errors.ts";
 import { pentestEvent } from "../../../core/events.ts";
 import { one } from "../../../db/database.ts";
-import { domains, type RoeRow, type RoeRules, roes } from "../../../db/schema/engagement.ts";
+import { type RoeRow, type RoeRules, roes } from "../../../db/schema/engagement.ts";
 import { owners } from "../../../db/schema/owners.ts";
 import type { PentestRow } from "../../../db/schema/pentests.ts";
 import { runs } from "../../../db/schema/runs.ts";
 import { assetsOf, lockPentest } from "../../pentests/index.ts";
 import { type Assessment, assess } from "../assess.ts";
-import { versionsOf } from "../queries.ts";
+import { proofsOf, versionsOf } from "../queries.ts";
 import { recordProofs, tokenOf } from "./domains.ts";
 
 export async function assessFor(
@@ -22,7 +22,7 @@ export async function assessFor(
   const [[owner], token, proofs] = await Promise.all([
     db.select({ privateTargets: owners.privateTargets }).from(owners).where(eq(owners.id, ownerId)),
     tokenOf(db, ownerId),
-    db.select().from(domains).where(eq(domains.ownerId, ownerId)),
+    proofsOf(db, ownerId),
   ]);
   return assess(services.egress.targets, {
     rules,

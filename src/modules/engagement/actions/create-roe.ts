@@ -8,7 +8,13 @@ import { toRules } from "../rules.ts";
 import type { NewRoe } from "../schemas.ts";
 import { activate } from "./activate.ts";
 
-export function createRoe(ctx: Context, pentest: PentestRow, input: NewRoe): Promise<RoeRow> {
+/** `inspect` sees the draft before its commit, and can throw to drop it. */
+export function createRoe(
+  ctx: Context,
+  pentest: PentestRow,
+  input: NewRoe,
+  inspect?: (draft: RoeRow) => void,
+): Promise<RoeRow> {
   const rules = toRules(input);
 
   async function insertDraft(tx: Transaction): Promise<RoeRow> {
@@ -24,7 +30,9 @@ export function createRoe(ctx: Context, pentest: PentestRow, input: NewRoe): Pro
         createdBy: ctx.caller.userId,
       })
       .returning();
-    return one(rows);
+    const draft = one(rows);
+    inspect?.(draft);
+    return draft;
   }
 
   if (input.activate) return activate(ctx, pentest, ctx.caller.userId, rules, insertDraft);

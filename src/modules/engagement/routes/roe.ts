@@ -2,10 +2,12 @@ import { defineRoute, type RouteGroup } from "../../../core/route.ts";
 import { Asset, NewAsset, PentestPath, pentestInPath, presentAsset } from "../../pentests/index.ts";
 import { activateVersion } from "../actions/activate.ts";
 import { addAsset } from "../actions/add-asset.ts";
+import { amendRoe } from "../actions/amend-roe.ts";
 import { createRoe } from "../actions/create-roe.ts";
+import { revokeRoe } from "../actions/revoke.ts";
 import { presentRoe } from "../present.ts";
 import { versionsOf } from "../queries.ts";
-import { Activation, NewRoe, Roe, RoeHistory } from "../schemas.ts";
+import { Activation, NewRoe, Revocation, Roe, RoeChanges, RoeHistory } from "../schemas.ts";
 
 const list = defineRoute({
   id: "roe.list",
@@ -37,6 +39,37 @@ const create = defineRoute({
   status: 201,
   response: Roe,
   handle: async (ctx, { target, body }) => presentRoe(await createRoe(ctx, target, body)),
+});
+
+const amend = defineRoute({
+  id: "roe.amend",
+  method: "put",
+  path: "/pentests/:pentestId/roe",
+  summary: "Write a new version from the newest one",
+  description: "Fields left out are taken from the newest version. It stays a draft unless `activate` is true.",
+  access: "pentests:write",
+  rateLimit: "pentests",
+  params: PentestPath,
+  target: pentestInPath,
+  body: RoeChanges,
+  response: Roe,
+  handle: async (ctx, { target, body }) => presentRoe(await amendRoe(ctx, target, body)),
+});
+
+const revoke = defineRoute({
+  id: "roe.revoke",
+  method: "post",
+  path: "/pentests/:pentestId/roe/revoke",
+  summary: "Revoke the active Rules of Engagement",
+  description: "Once this answers, no new request leaves. A test that was queued, running or paused fails.",
+  access: "pentests:write",
+  whileSuspended: true,
+  rateLimit: "none",
+  params: PentestPath,
+  target: pentestInPath,
+  body: Revocation,
+  response: Roe,
+  handle: async (ctx, { target, body }) => presentRoe(await revokeRoe(ctx, target.id, body.reason)),
 });
 
 const activate = defineRoute({
@@ -71,4 +104,7 @@ const createAsset = defineRoute({
   handle: async (ctx, { target, body }) => presentAsset(await addAsset(ctx, target, body)),
 });
 
-export const roeRoutes: RouteGroup = { name: "Rules of Engagement", routes: [list, create, activate, createAsset] };
+export const roeRoutes: RouteGroup = {
+  name: "Rules of Engagement",
+  routes: [list, create, amend, activate, revoke, createAsset],
+};

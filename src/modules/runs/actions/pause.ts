@@ -3,6 +3,7 @@ import type { Context } from "../../../core/context.ts";
 import { ApiError } from "../../../core/errors.ts";
 import { type RunRow, runs } from "../../../db/schema/runs.ts";
 import type { Phase } from "../../../engine/work.ts";
+import { assertStillProved } from "../../engagement/index.ts";
 import { lockPentest, updateProgress } from "../../pentests/index.ts";
 import { wakeRun } from "../job-kinds.ts";
 import { latestTestOf, liveRunOf } from "../queries.ts";
@@ -37,6 +38,7 @@ export async function pause(ctx: Context, pentestId: number): Promise<RunRow> {
 
 /** Goes on with a paused run. After a closed window or a spent budget, a new run takes over the work that is left. */
 export async function resume(ctx: Context, pentestId: number): Promise<RunRow> {
+  if ((await liveRunOf(ctx.db, pentestId))?.status === "paused") await assertStillProved(ctx, pentestId);
   const live = await shift(ctx, pentestId, "queued");
   if (live) return live;
   const last = await latestTestOf(ctx.db, pentestId);

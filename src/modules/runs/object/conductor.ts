@@ -2,6 +2,7 @@ import type { Services } from "../../../core/context.ts";
 import { SECOND, settlesWithin } from "../../../core/time.ts";
 import { Halt } from "../../../engine/traffic.ts";
 import type { Phase } from "../../../engine/work.ts";
+import { recheckProofs } from "../../engagement/index.ts";
 import { finishRun } from "../actions/finish.ts";
 import { takeSlot } from "../actions/take-slot.ts";
 import type { Brief } from "../brief.ts";
@@ -94,11 +95,22 @@ export class Conductor {
       await this.drain.flush(services);
       return null;
     }
+    if (await this.proofLapsedWhileWaiting(services)) {
+      this.end("proof_lapsed");
+      return 0;
+    }
     this.hasSlot ||= await services.transaction((tx) => takeSlot(tx, this.state));
     this.enter(this.hasSlot ? "running" : "queued");
     if (!this.hasSlot) return null;
     if (!watchWindow(this.journal, this.warden.current().rules)) throw new Halt("window_closed");
     return this.work(services);
+  }
+
+  private async proofLapsedWhileWaiting(services: Services): Promise<boolean> {
+    const { stage, pentestId } = this.state;
+    const waiting = stage === "new" || stage === "queued";
+    if (!waiting || this.warden.current().provedHosts.length === 0) return false;
+    return (await recheckProofs(services, pentestId)).length > 0;
   }
 
   private enter(stage: "paused" | "queued" | "running"): void {

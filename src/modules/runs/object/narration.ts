@@ -2,7 +2,8 @@ import type { StreamPayload } from "../../../core/sse.ts";
 import type { RunRow } from "../../../db/schema/runs.ts";
 import { findCheck } from "../../../engine/checks/catalog.ts";
 import type { Observation, Phase } from "../../../engine/work.ts";
-import { PHASE_NAMES } from "../rules.ts";
+import { gapsOfRun } from "../../coverage/index.ts";
+import { isTest, PHASE_NAMES } from "../rules.ts";
 import type { RunState } from "./run-state.ts";
 
 // The stream's payloads.
@@ -36,6 +37,7 @@ export function terminalEvent(run: RunRow, state: RunState): StreamPayload {
     tasks_unfinished: run.tasksUnfinished,
     findings: state.findings,
     reason: run.stopReason,
+    gaps: isTest(run.kind) ? gapsOfRun(run) : [],
   };
   if (run.status === "completed") return { type: "complete", data };
   if (run.status === "cancelled") return { type: "cancelled", data };

@@ -1,6 +1,5 @@
 import type { Egress } from "../../../core/egress.ts";
 import { ServiceDown } from "../../../core/ports.ts";
-import { VERSION } from "../../../core/version.ts";
 import { createGate, type Gate } from "../../../engine/gate/gate.ts";
 import type { Control, ControlState } from "../../../engine/gate/ports.ts";
 import { isHarmful } from "../../../engine/index.ts";
@@ -14,7 +13,7 @@ import {
   type Traffic,
 } from "../../../engine/traffic.ts";
 import type { Brief } from "../brief.ts";
-import { type EndReason, isTest } from "../rules.ts";
+import { type EndReason, isTest, userAgentOf } from "../rules.ts";
 import type { Journal } from "./journal.ts";
 import type { RunLedger } from "./ledger.ts";
 import type { Permits } from "./permits.ts";
@@ -49,7 +48,7 @@ export class Warden implements Control, Traffic {
     ledger: RunLedger,
     egress: Egress,
   ) {
-    const userAgent = `Sallyport/${VERSION} (run ${journal.state.runId})`;
+    const userAgent = userAgentOf(journal.state.runId);
     this.gate = createGate({ egress, ledger, control: this, userAgent, avoid: isHarmful });
   }
 

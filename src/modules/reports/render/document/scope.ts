@@ -66,7 +66,7 @@ function receiptOf(run: RunReceipt): Block[] {
   ];
 }
 
-export function scopeSection({ pentest, authorisations, scope_receipt }: Payload): Block[] {
+export function scopeSection({ pentest, authorisations, scope_receipt, coverage }: Payload): Block[] {
   const receipt = [
     paragraph(
       "One gate checked every request against these rules and wrote it to a ledger before sending it. " +
@@ -92,6 +92,8 @@ export function scopeSection({ pentest, authorisations, scope_receipt }: Payload
         asset.is_primary ? "Yes" : "No",
       ]),
     },
+    heading(2, "Coverage"),
+    paragraph(coverage.text),
     heading(2, "Authorisation"),
     ...(authorisations.length > 0
       ? authorisations.flatMap(rulesOf)

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { Id, Stamp } from "../../core/fields.ts";
+import { APPROVAL_CLASSES, ROE_STATUSES } from "../../db/schema/engagement.ts";
+
+export const PlanQuery = z.object({
+  version: Id.optional().describe("A version of the Rules of Engagement. Default: the active one, or else the newest"),
+});
+
+const Notice = z.object({ code: z.string(), message: z.string() });
+const Texts = z.array(z.string());
+
+export const Plan = z.object({
+  pentest_id: z.int(),
+  roe: z.object({ version: z.int(), status: z.enum(ROE_STATUSES) }).nullable(),
+  can_launch: z.boolean(),
+  refusals: z.array(Notice).describe("What would refuse a launch now"),
+  warnings: z.array(Notice),
+  hosts: z.array(
+    z.object({ host: z.string(), assets: Texts, control: z.enum(["private", "proved", "lapsed", "unchecked"]) }),
+  ),
+  login_hosts: Texts,
+  source_ips: Texts,
+  user_agent: z.string(),
+  identities: Texts,
+  checks: z.array(
+    z.object({
+      id: z.string(),
+      title: z.string(),
+      active: z.boolean(),
+      excluded: z.boolean().describe("Whether `forbidden_techniques` rules it out"),
+      needs_approval: z.boolean(),
+    }),
+  ),
+  writes: z.array(z.object({ kind: z.string(), methods: Texts, needs_approval: z.boolean() })),
+  approvals: z.array(z.enum(APPROVAL_CLASSES)),
+  ceilings: z
+    .object({
+      max_requests: z.int(),
+      max_rps: z.number(),
+      max_concurrency: z.int(),
+      seconds_at_max_rps: z.int().describe("How long `max_requests` lasts at the full rate"),
+      window_open: z.boolean(),
+      window_closes_at: Stamp.nullable(),
+      max_cost_usd: z.number().describe("0 when no agent uses a language model"),
+    })
+    .nullable(),
+});
+export type Plan = z.output<typeof Plan>;
