@@ -91,7 +91,7 @@ test("an incomplete test fails the gate unless its gap is allowed", async () => 
   ]);
   expect((await judge({ allow_incomplete: ["ceiling"] })).passed).toBe(true);
   const states = {
-    "stop_reason = null, survey = null, tasks_unfinished = 1": ["outage"],
+    "stop_reason = null, survey = null, reach = null, tasks_unfinished = 1": ["outage"],
     "tasks_unfinished = 0": [],
     "status = 'killed'": ["stopped"],
     "status = 'completed', kind = 'guided', phase_id = 1": ["stopped"],
