@@ -179,6 +179,8 @@ CREATE TABLE "roes" (
 	"activated_by" integer,
 	"activated_at" timestamp (3) with time zone,
 	"revoked_at" timestamp (3) with time zone,
+	"revoked_by" integer,
+	"revoke_reason" text,
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
 	CONSTRAINT "roes_pentestId_version_unique" UNIQUE("pentest_id","version")
 );
@@ -408,6 +410,7 @@ CREATE TABLE "pentests" (
 	"archived_from" text,
 	"ephemeral" boolean DEFAULT false NOT NULL,
 	"current_phase" integer,
+	"processed_run_id" integer,
 	"kill_requested_at" timestamp (3) with time zone,
 	"kill_reason" text,
 	"started_at" timestamp (3) with time zone,
@@ -482,6 +485,7 @@ CREATE TABLE "runs" (
 	"requests_unknown" integer DEFAULT 0 NOT NULL,
 	"tasks_unfinished" integer DEFAULT 0 NOT NULL,
 	"survey" jsonb,
+	"reach" jsonb,
 	"peak_rps" integer,
 	"last_request_at" timestamp (3) with time zone,
 	"ledger_key" text,
