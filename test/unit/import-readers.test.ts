@@ -130,7 +130,7 @@ test.each<[string, number, string, string | undefined]>([
   ["Backup file disclosure", 530, `${SHOP}/backup.zip`, "exposed-backup"],
   ["GraphQL introspection enabled", 200, `${SHOP}/graphql`, "graphql-introspection"],
   ["Server leaks its version", 200, SHOP, undefined],
-  ["Vulnerable JS library", 1395, `${SHOP}/app.js`, undefined],
+  ["Vulnerable JS library", 1104, `${SHOP}/app.js`, undefined],
   ["Basic XSS", 80, SHOP, "reflected-xss"],
   ["SQL injection", 89, "src/db.ts", undefined],
 ])("%s (CWE-%i) at %s goes to the check %s", async (title, cwe, uri, checkId) => {

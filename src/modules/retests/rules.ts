@@ -1,4 +1,5 @@
 import { parseHttpUrl } from "../../core/urls.ts";
+import { findCheck } from "../../engine/checks/catalog.ts";
 import { isOpen } from "../findings/index.ts";
 import { validatorFor } from "../imports/index.ts";
 import type { NewItem } from "../verdicts/index.ts";
@@ -35,6 +36,9 @@ export function retestOf(finding: Candidate, openToo = false): NewItem["test"] {
 
 export function validationOf(finding: Candidate): NewItem["test"] {
   if (!isOpen(finding)) return `The finding is closed as ${finding.status}.`;
+  if (findCheck(finding.checkId ?? "")?.candidatesOnly) {
+    return "Its check reads a version and proves no flaw, so a person must review it.";
+  }
   const decided = ["validated", "failed", "legacy"].includes(finding.validationStatus);
   return decided ? `The finding is already ${finding.validationStatus}.` : testOf(finding);
 }

@@ -95,7 +95,7 @@ export const EXPOSURE_CHECKS = [
   {
     id: "vulnerable-library",
     title: "Library version with known vulnerabilities",
-    ...cwe(1395),
+    ...cwe(1104),
     wstg: ["WSTG-INFO-08"],
     asvs: ["V14.2.1"],
     attack: ["T1592.002", "T1189"],
