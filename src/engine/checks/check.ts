@@ -39,6 +39,8 @@ export interface Check<Data = unknown, Subject = unknown> {
   subject: z.ZodType<Subject>;
   /** Several leads may end at one finding, such as a fault of the whole origin. A run reports the first. */
   reportsOnce?: boolean;
+  /** It reads back what it wrote, so no other task may write to the same endpoint meanwhile. */
+  readsBack?: boolean;
   /** Sends nothing. */
   leads(surface: Surface): Lead<Data>[];
   detect(data: Data, prober: Prober): Promise<Candidate<Subject> | Candidate<Subject>[] | null>;
@@ -50,6 +52,12 @@ export function everyInput(surface: Surface): Lead<Input>[] {
   if (surface.kind !== "input") return [];
   const { key, input } = surface;
   return [{ key, target: `${input.endpoint.method} ${input.endpoint.url} (${input.name})`, data: input }];
+}
+
+/** Whether a probe that matches more records than the ordinary value can change none of them. */
+export function onlyReads({ method, url, graphql }: Endpoint): boolean {
+  if (graphql) return graphql.kind === "query";
+  return method === "GET" || (method === "POST" && /\/(search|find|look-?up)(\.\w+|\/)?$/i.test(url));
 }
 
 const NOUNS: Record<Input["place"], string> = {

@@ -21,6 +21,11 @@ function templates({ endpoint, value }: Input): string[] {
     `${trusted.protocol}//${trusted.hostname}.HOST/`,
     `https://HOST/?${resolveUrl(value)?.href ?? trusted.origin}`,
     "@HOST/",
+    `https://HOST/.${trusted.host}`,
+    "///HOST/",
+    "\\\\HOST/",
+    // A scheme other than the page's needs no slashes.
+    endpoint.url.startsWith("https:") ? "http:HOST" : "https:HOST",
   ];
 }
 
@@ -44,16 +49,18 @@ export const openRedirect: Check<Input, z.infer<typeof Subject>> = {
   rule: "The response sends a browser to a fresh, made-up host named in the input, and the ordinary value does not.",
   data: Input,
   subject: Subject,
-  leads: everyInput,
+  // Nobody can make another's browser send a header or a cookie by a link.
+  leads: (surface) => everyInput(surface).filter(({ data }) => data.place !== "cookie" && data.place !== "header"),
 
   async detect(input, prober) {
     const takesUrl = URL_NAME.test(input.name) || /^(\/|https?:)/i.test(input.value);
+    let ordinary: Answer | undefined;
     for (const template of templates(input)) {
       const host = `${freshMarker()}.invalid`;
       const value = template.replace("HOST", host);
       const answer = await prober.attempt(input, value);
       if (answer && leadsTo(answer, host)) {
-        const ordinary = await prober.submit(input.endpoint);
+        ordinary ??= await prober.submit(input.endpoint);
         return {
           ...atInput("Open redirect", input, [
             `Send it with "${input.name}" set to: ${value}`,
@@ -64,7 +71,17 @@ export const openRedirect: Check<Input, z.infer<typeof Subject>> = {
         };
       }
       // Most forms redirect whatever they are given, so only a redirecting link earns the other spellings.
-      if (!takesUrl && !(answer && input.endpoint.method === "GET" && destination(answer))) break;
+      if (!takesUrl && !(answer && input.endpoint.method === "GET" && input.place === "query" && destination(answer)))
+        break;
+      if (answer && destination(answer)) continue;
+      // Where not even the ordinary value redirects, there is no filter to slip past.
+      ordinary ??= await prober.submit(input.endpoint);
+      if (
+        !destination(ordinary) &&
+        ordinary.response.status === answer?.response.status &&
+        answer.response.status < 400
+      )
+        break;
     }
     return null;
   },

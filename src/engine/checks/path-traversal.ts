@@ -13,10 +13,12 @@ const WINDOWS = { folder: "windows", file: "win.ini", signature: /; for 16-bit a
 const Style = z.enum(["relative", "absolute", "nested", "encoded", "in-folder", "null-byte", "windows"]);
 type Style = z.infer<typeof Style>;
 
-function stylesFor({ name, value }: Input): Style[] {
+function stylesFor({ name, value, place, endpoint }: Input): Style[] {
   const extension = /\.[a-z]\w{1,4}$/i.test(value) && !value.includes("@");
   const inFolder = /[^/]\//.test(value) && !value.includes("://");
-  if (!extension && !inFolder && (!FILE_NAME.test(name) || /^\d+$/.test(value))) return ["relative"];
+  // A path segment has no name of its own, so the folders before it speak for it.
+  const label = place === "path" ? new URL(endpoint.url).pathname : name;
+  if (!extension && !inFolder && (!FILE_NAME.test(label) || /^\d+$/.test(value))) return ["relative"];
   return Style.options.filter((style) => (style !== "in-folder" || inFolder) && (style !== "null-byte" || extension));
 }
 
@@ -51,12 +53,27 @@ function signatures({ response }: Answer, style: Style): string[] {
   return response.body.match((style === "windows" ? WINDOWS : UNIX).signature) ?? [];
 }
 
+const ROUNDS = 20;
+
+/** Each round is a coin toss, so a page that quotes the file at random keeps step once in 2^20 tries. */
+async function followsPath(
+  read: (missing: boolean) => Promise<Answer>,
+  style: Style,
+  quoted: number,
+): Promise<boolean> {
+  for (let round = 0; round < ROUNDS; round++) {
+    const missing = randomInt(0, 2) === 1;
+    if (signatures(await read(missing), style).length > quoted === missing) return false;
+  }
+  return true;
+}
+
 const Subject = z.object({ input: Input, style: Style, landmark: Landmark });
 
 export const pathTraversal: Check<Input, z.infer<typeof Subject>> = {
   id: "path-traversal",
   tool: "test_access",
-  rule: "Two fresh spellings of a path to a well-known system file return its signature, and a like path to a missing file does not.",
+  rule: "Fresh spellings of a path to a well-known system file return its signature, and like paths to a missing file, mixed in at random, do not.",
   data: Input,
   subject: Subject,
   leads: everyInput,
@@ -92,11 +109,11 @@ export const pathTraversal: Check<Input, z.infer<typeof Subject>> = {
       if (found.length === 0) continue;
       const control = await read(true);
       const quoted = signatures(control, style).length;
-      if (found.length <= quoted || signatures(await read(false), style).length <= quoted) continue;
-      if (signatures(await read(true), style).length > quoted) continue;
+      if (found.length <= quoted) continue;
+      if (!(await followsPath(read, style, quoted))) continue;
       return {
         outcome: "present",
-        rationale: `Both paths to the system file returned "${found[0]}". The paths to a missing file did not.`,
+        rationale: `All paths to the system file returned "${found[0]}". The paths to a missing file did not.`,
         probe: excerpt(probe, { only: `${found[0]}\n[the rest of the file is not kept]` }),
         control: excerpt(control),
       };

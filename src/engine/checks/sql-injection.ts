@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { type Answer, Landmark, landmarkOf, redirectTarget, visibleText } from "../probe/answer.ts";
+import { type Answer, Landmark, landmarkOf } from "../probe/answer.ts";
 import { Input } from "../probe/endpoint.ts";
 import { excerpt } from "../probe/excerpt.ts";
+import { differences, followsLogic, readableText, type Trial, traits } from "../probe/logic.ts";
 import { freshMarker, randomInt } from "../probe/marker.ts";
 import type { Prober } from "../probe/prober.ts";
-import { atInput, type Check, everyInput, type Judgement, notShown } from "./check.ts";
+import { atInput, type Check, everyInput, type Judgement, notShown, onlyReads } from "./check.ts";
 
 /** Errors of syntax only: a bound parameter of the wrong type also makes a database complain. */
 const SYNTAX_ERROR = new RegExp(
@@ -23,99 +24,76 @@ const SYNTAX_ERROR = new RegExp(
     "SQLSyntaxErrorException",
     "Syntax error in (?:SQL statement|string in query expression)",
     "SQL syntax error",
+    "SQL logic error",
+    "(?:OperationalError|SqliteError|SQLiteException): incomplete input",
+    "Unterminated string literal started at",
+    "SQL command not properly ended",
+    "unexpected end of SQL command",
+    "(?:QuerySyntax|BadSqlGrammar|SQLGrammar)Exception",
+    "malformed string: ",
+    "ER_PARSE_ERROR",
+    "SQLCODE=-(?:10|104)\\b",
   ].join("|"),
   "gi",
 );
 
-const Context = z.enum(["number", "string", "like", "double-quoted"]);
+const Context = z.enum([
+  "number",
+  "string",
+  "like",
+  "double-quoted",
+  "bracketed-number",
+  "bracketed-string",
+  "bare-call",
+  "string-call",
+]);
 type Context = z.infer<typeof Context>;
 
-/** AND only, and no comment that would cut off the rest of the statement: a probe never matches more rows. */
-function condition(context: Context, value: string, left: number, right: number): string {
-  switch (context) {
-    case "number":
-      return `${value} AND ${left}=${right}`;
-    case "string":
-      return `${value}' AND '${left}'='${right}`;
-    case "like":
-      return `${value}%' AND '${left}%'='${right}`;
-    case "double-quoted":
-      return `${value}" AND "${left}"="${right}`;
-  }
-}
-
-function contextsFor({ value, endpoint }: Input): Context[] {
-  if (/^-?[\d.]+$/.test(value)) return ["number", "string", "double-quoted"];
-  // The added % could widen a LIKE that has none, so it is kept to reads.
-  return endpoint.method === "GET" ? ["string", "like", "double-quoted"] : ["string", "double-quoted"];
-}
-
-// Uneven orders, so that a page that alternates or drifts cannot keep in step with them.
-const DETECTING = [true, false, false, true];
-// Random content has dozens of traits, and each follows the order by chance at most once in 2^24.
-const PROVING = [..."FTTFFFTFTTTFTFFTTFTFFTFT"].map((letter) => letter === "T");
-
-function errorsIn({ response }: Answer): string[] {
-  return visibleText(response).match(SYNTAX_ERROR) ?? response.body.match(SYNTAX_ERROR) ?? [];
-}
-
-/** What a response shows, as a set: its status, where it redirects, and each occurrence of each word and element. */
-function traits({ response }: Answer, ignored: string[] = []): Set<string> {
-  const found = new Set([`status ${response.status}`, `redirect ${redirectTarget(response)?.pathname}`]);
-  const counts = new Map<string, number>();
-  const words = visibleText(response).match(/[\p{L}\d]+/gu) ?? [];
-  for (const word of [...words, ...(response.body.match(/<(?:img|tr|li|a)\b/gi) ?? [])]) {
-    if (ignored.some((part) => word.includes(part))) continue;
-    const count = (counts.get(word) ?? 0) + 1;
-    counts.set(word, count);
-    found.add(`${word} ${count}`);
-  }
-  return found;
-}
-
-function differences(one: Set<string>, other: Set<string>): string[] {
-  return [...one, ...other].filter((trait) => one.has(trait) !== other.has(trait));
-}
-
-interface Pair {
-  truthy: Answer;
-  falsy: Answer;
-  values: { truthy: string; falsy: string };
-  /** Every answer with the ordinary status. */
-  alike: Answer[];
-}
+/** Two orders of the same letters: a function that every database has, and one that none has. */
+const CALLS = { known: "COALESCE", unknown: "COALECSE" };
 
 /**
- * Looks for a trait that every true condition shares with the ordinary answer and no false one does.
- * Each request has new numbers, so neither an echo of the probe nor changing content can be that trait.
+ * AND only, and no comment that would cut off the rest of the statement: a probe never matches more rows.
+ * A sign-in form, an insert or a sort order looks the same whether a condition holds or not. There "true" is a
+ * statement that runs, and "false" one that names an unknown function.
  */
-async function followsLogic(
-  { input, context, ordinary }: { input: Input; context: Context; ordinary: Answer },
-  order: boolean[],
-  send: (value: string) => Promise<Answer | null>,
-): Promise<Pair | null> {
-  const usual = traits(ordinary);
-  const seen: { truth: boolean; value: string; answer: Answer; traits: Set<string> }[] = [];
-  for (const truth of order) {
-    const left = randomInt(10_000, 50_000);
-    const right = truth ? left : randomInt(50_000, 100_000);
-    const value = condition(context, input.value, left, right);
-    const answer = await send(value);
-    // A true condition that is refused where the ordinary value is not did not run as SQL.
-    if (!answer || (truth && answer.response.status !== ordinary.response.status)) return null;
-    seen.push({ truth, value, answer, traits: traits(answer, [`${left}`, `${right}`]) });
-    const falsy = seen.find((probe) => !probe.truth);
-    if (!falsy) continue;
-    const holds = differences(usual, falsy.traits).some((trait) =>
-      seen.every((probe) => (probe.traits.has(trait) === usual.has(trait)) === probe.truth),
-    );
-    if (!holds) return null;
+function condition(context: Context, value: string, truth: boolean): Omit<Trial, "answer"> {
+  const left = randomInt(10_000, 50_000);
+  const right = truth ? left : randomInt(50_000, 100_000);
+  const call = `${left}=${truth ? CALLS.known : CALLS.unknown}(${left},0)`;
+  const added: Record<Context, string> = {
+    number: ` AND ${left}=${right}`,
+    string: `' AND '${left}'='${right}`,
+    like: `%' AND '${left}%'='${right}`,
+    "double-quoted": `" AND "${left}"="${right}`,
+    "bracketed-number": `) AND (${left})=(${right}`,
+    "bracketed-string": `') AND ('${left}')=('${right}`,
+    "bare-call": ` AND ${call}`,
+    "string-call": `' AND ${call} AND '${left}'='${left}`,
+  };
+  return { value: value + added[context], echoes: [`${left}`, `${right}`, CALLS.known, CALLS.unknown] };
+}
+
+function contextsFor(input: Input): Context[] {
+  if (/^-?[\d.]+$/.test(input.value)) {
+    return ["number", "string", "double-quoted", "bracketed-number", "bare-call", "string-call"];
   }
-  const truthy = seen.find((probe) => probe.truth);
-  const falsy = seen.find((probe) => !probe.truth);
-  if (!truthy || !falsy) return null;
-  const alike = seen.map(({ answer }) => answer).filter(({ response }) => response.status === ordinary.response.status);
-  return { alike, truthy: truthy.answer, falsy: falsy.answer, values: { truthy: truthy.value, falsy: falsy.value } };
+  // The added % could widen a LIKE that has none, so it is kept to reads.
+  const like: Context[] = onlyReads(input.endpoint) ? ["like"] : [];
+  const column: Context[] = /sort|order|column|group/i.test(input.name) ? ["bare-call"] : [];
+  return ["string", ...like, "double-quoted", "bracketed-string", "string-call", ...column];
+}
+
+function asking(input: Input, context: Context, send: (value: string) => Promise<Answer | null>) {
+  return async (truth: boolean): Promise<Trial | null> => {
+    const trial = condition(context, input.value, truth);
+    const answer = await send(trial.value);
+    return answer && { ...trial, answer };
+  };
+}
+
+function errorsIn(answer: Answer): string[] {
+  return readableText(answer).match(SYNTAX_ERROR) ?? answer.response.body.match(SYNTAX_ERROR) ?? [];
 }
 
 /** An odd number of both kinds of quote breaks a string of either kind, and a number. */
@@ -123,19 +101,29 @@ function broken(value: string, marker: string): string {
   return `${value}'"${marker}`;
 }
 
+/** A value that is harmless but unknown shows whether the message is merely part of the "nothing found" page. */
+async function quotesAreTheCause(input: Input, probe: Answer, prober: Prober): Promise<boolean> {
+  const unknown = await prober.inject(input, `${randomInt(1_000_000_000, 2_000_000_000)}`);
+  return errorsIn(unknown).length < errorsIn(probe).length;
+}
+
+const ERROR_ROUNDS = 20;
+
 async function proveByError(input: Input, ordinary: Answer, probe: Answer, prober: Prober): Promise<Judgement | null> {
   const quoted = errorsIn(ordinary).length;
   const errors = errorsIn(probe);
   if (errors.length <= quoted) return null;
-  // A value that is harmless but unknown shows whether the message is merely part of the "nothing found" page.
-  const unknown = await prober.inject(input, `${randomInt(1_000_000_000, 2_000_000_000)}`);
-  if (errorsIn(unknown).length >= errors.length) return null;
-  if (errorsIn(await prober.inject(input, broken(input.value, freshMarker()))).length <= quoted) return null;
-  if (errorsIn(await prober.submit(input.endpoint)).length > quoted) return null;
+  if (!(await quotesAreTheCause(input, probe, prober))) return null;
+  // Coin tosses, as for conditions: a page may quote an error at random.
+  for (let round = 0; round < ERROR_ROUNDS; round++) {
+    const breaks = randomInt(0, 2) === 1;
+    const answer = await prober.inject(input, breaks ? broken(input.value, freshMarker()) : input.value);
+    if (errorsIn(answer).length > quoted !== breaks) return null;
+  }
   const message = errors.at(-1) ?? "";
   return {
     outcome: "present",
-    rationale: `Unbalanced quotes twice caused the database error "${message}". Harmless values caused none.`,
+    rationale: `Unbalanced quotes each time caused the database error "${message}". Harmless values caused none.`,
     probe: excerpt(probe, { around: probe.response.body.includes(message) ? message : "syntax" }),
     control: excerpt(ordinary),
   };
@@ -146,7 +134,7 @@ const Subject = z.object({ input: Input, context: Context.nullable(), landmark: 
 export const sqlInjection: Check<Input, z.infer<typeof Subject>> = {
   id: "sql-injection",
   tool: "test_injection",
-  rule: "Unbalanced quotes repeatedly cause a database syntax error that harmless values do not, or the response follows twelve true and twelve false SQL conditions with fresh numbers.",
+  rule: "Unbalanced quotes repeatedly cause a database syntax error that harmless values do not, or the response follows at least 24 SQL conditions with fresh numbers, each made true or false by the toss of a coin.",
   data: Input,
   subject: Subject,
   leads: everyInput,
@@ -162,7 +150,11 @@ export const sqlInjection: Check<Input, z.infer<typeof Subject>> = {
     const marker = freshMarker();
     const value = broken(input.value, marker);
     const probe = await prober.attempt(input, value);
-    if (probe && errorsIn(probe).length > errorsIn(ordinary).length) {
+    if (
+      probe &&
+      errorsIn(probe).length > errorsIn(ordinary).length &&
+      (await quotesAreTheCause(input, probe, prober))
+    ) {
       return candidate(null, "a stray quote makes the database report a syntax error", [
         `Send it with "${input.name}" set to "${input.value}" and see an ordinary response.`,
         `Send it with "${input.name}" set to: ${value}`,
@@ -170,17 +162,19 @@ export const sqlInjection: Check<Input, z.infer<typeof Subject>> = {
       ]);
     }
     // If a broken statement changes nothing, a false condition will not either.
-    if (probe && differences(traits(ordinary), traits(probe, [marker])).length === 0) return null;
+    const failed = probe ? traits(probe, [marker]) : undefined;
+    if (failed && differences(traits(ordinary), failed).length === 0) return null;
 
     for (const context of contextsFor(input)) {
-      const pair = await followsLogic({ input, context, ordinary }, DETECTING, (text) => prober.attempt(input, text));
+      const ask = asking(input, context, (text) => prober.attempt(input, text));
+      const pair = await followsLogic({ ask, ordinary, failed, proving: false });
       if (!pair) continue;
       return candidate(
         context,
         "the response follows the truth of a condition added to it",
         [
-          `Send it with "${input.name}" set to this true condition, and see the ordinary result: ${pair.values.truthy}`,
-          `Send it with this false condition, and see another result: ${pair.values.falsy}`,
+          `Send it with "${input.name}" set to this true condition, and see the ordinary result: ${pair.truthy.value}`,
+          `Send it with this false or faulty condition, and see another result: ${pair.falsy.value}`,
         ],
         pair.alike,
       );
@@ -196,16 +190,14 @@ export const sqlInjection: Check<Input, z.infer<typeof Subject>> = {
 
     // Hiding the error message is no fix, so conditions are tried whichever way the flaw was found.
     for (const context of new Set([...(recorded ? [recorded] : []), ...contextsFor(input)])) {
-      const pair = await followsLogic({ input, context, ordinary }, PROVING, (text) => prober.inject(input, text));
+      const ask = asking(input, context, (text) => prober.inject(input, text));
+      const pair = await followsLogic({ ask, ordinary, proving: true });
       if (!pair) continue;
-      const [trait = ""] = differences(traits(pair.truthy), traits(pair.falsy)).filter((it) => /^\p{L}+ 1$/u.test(it));
-      const focus = { around: trait.split(" ")[0] ?? "" };
       return {
         outcome: "present",
-        rationale:
-          "Twelve true conditions gave the ordinary result, and twelve false ones, mixed in among them, gave another.",
-        probe: excerpt(pair.falsy, focus),
-        control: excerpt(pair.truthy, focus),
+        rationale: `Of ${pair.rounds} conditions in random order, each true one gave the ordinary result, and each false or faulty one gave another.`,
+        probe: excerpt(pair.falsy.answer, { around: pair.word }),
+        control: excerpt(pair.truthy.answer, { around: pair.word }),
       };
     }
     const verdict = notShown(
@@ -214,7 +206,12 @@ export const sqlInjection: Check<Input, z.infer<typeof Subject>> = {
       ordinary,
       landmark,
     );
-    if (verdict.outcome === "absent" && probe.response.status >= 500 && recorded === null) {
+    if (
+      verdict.outcome === "absent" &&
+      probe.response.status >= 500 &&
+      recorded === null &&
+      errorsIn(probe).length === 0
+    ) {
       const rationale = "No database error is shown, but quotes still make the server fail, so it may only be hidden.";
       return { ...verdict, outcome: "inconclusive", rationale };
     }

@@ -87,11 +87,11 @@ export function callsMarker(code: string, marker: string): boolean {
     (token, index) =>
       token.type === tokTypes.name &&
       code.slice(token.start, token.end).toLowerCase() === marker &&
-      tokens[index + 1]?.type === tokTypes.parenL,
+      [tokTypes.parenL, tokTypes.backQuote].some((type) => tokens[index + 1]?.type === type),
   );
 }
 
-export type ScriptPlace = "'" | '"' | "`" | "code" | "comment";
+export type ScriptPlace = "'" | '"' | "`" | "/" | "code" | "comment";
 
 export function scriptPlaces(code: string, marker: string): ScriptPlace[] {
   const tokens = tokensOf(code);
@@ -100,6 +100,7 @@ export function scriptPlaces(code: string, marker: string): ScriptPlace[] {
     .filter((token) => code.slice(token.start, token.end).toLowerCase().includes(marker))
     .map((token): ScriptPlace => {
       if (token.type === tokTypes.string) return code[token.start] === "'" ? "'" : '"';
+      if (token.type === tokTypes.regexp) return "/";
       return token.type === tokTypes.template ? "`" : "code";
     });
   return places.length > 0 ? places : ["comment"];

@@ -2,7 +2,7 @@ import { isHarmful } from "../crawl/harm.ts";
 import { readPage } from "../crawl/page.ts";
 import { pathShape } from "../crawl/urls.ts";
 import type { ApprovalClass, Exchange, Purpose, TargetRequest } from "../traffic.ts";
-import type { Workbench } from "../work.ts";
+import type { Callbacks, Note, Workbench } from "../work.ts";
 import { type Answer, isHtml, obstruction, redirectTarget } from "./answer.ts";
 import { Cookies, isSessionCookie } from "./cookies.ts";
 import { type Endpoint, type Input, toRequest, withStructure, withValue } from "./endpoint.ts";
@@ -31,6 +31,8 @@ export class Prober {
   readonly cookies: Cookies;
   /** Why the last probe that `attempt` passed over got no usable answer. */
   missed: string | null = null;
+  /** Kept with the task's result, even when the task ends unanswered. */
+  readonly notes: Note[] = [];
   private hasOwnSession = false;
   private tokens: Map<string, string> | null = null;
   /** A token that is the same after a submission as before it need not be read again. */
@@ -78,6 +80,10 @@ export class Prober {
     const reason = obstruction(exchange.response);
     if (reason) throw new Unanswered(reason, exchange);
     return exchange;
+  }
+
+  get callbacks(): Callbacks {
+    return this.bench.callbacks;
   }
 
   inScope(url: string): boolean {

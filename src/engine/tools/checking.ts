@@ -2,9 +2,11 @@ import { z } from "zod";
 import { ALL_CHECKS } from "../checks/all.ts";
 import { findCheck } from "../checks/catalog.ts";
 import type { Check, Surface } from "../checks/check.ts";
+import { Input } from "../probe/endpoint.ts";
 import { excerpt, maskText, storable } from "../probe/excerpt.ts";
 import { Prober, Unanswered } from "../probe/prober.ts";
-import type { Observation, Task, TaskResult, Verdict, Workbench } from "../work.ts";
+import { inTurn } from "../probe/turns.ts";
+import { type Observation, type Task, type TaskResult, UNTESTED, type Verdict, type Workbench } from "../work.ts";
 
 const CheckTask = z.object({ checkId: z.string(), data: z.unknown(), report: z.custom<Observation>().optional() });
 
@@ -74,6 +76,20 @@ export async function runCheck(task: Task, bench: Workbench): Promise<TaskResult
   if (!equipped) throw new Error(`There is no check "${checkId}"`);
   const { check, prober } = equipped;
 
+  const work = (): Promise<TaskResult> => followLead(check, data, prober);
+  const endpoint = Input.safeParse(data).data?.endpoint;
+  const writes = endpoint && endpoint.method !== "GET";
+  try {
+    const result = await (writes ? inTurn(bench.traffic, endpoint.url, check.readsBack ?? false, work) : work());
+    return { ...result, notes: [...result.notes, ...prober.notes] };
+  } catch (error) {
+    if (!(error instanceof Unanswered)) throw error;
+    const untested = { key: UNTESTED + task.key, value: { target: task.target, reason: error.message } };
+    return { tasks: [], notes: [untested, ...prober.notes], observations: [] };
+  }
+}
+
+async function followLead(check: Check, data: unknown, prober: Prober): Promise<TaskResult> {
   const candidates = [(await check.detect(check.data.parse(data), prober)) ?? []].flat();
   if (candidates.length === 0 && prober.missed) throw new Unanswered(prober.missed, null);
   const observations: Observation[] = [];
@@ -82,7 +98,7 @@ export async function runCheck(task: Task, bench: Workbench): Promise<TaskResult
     if (verdict.outcome === "absent") continue;
     observations.push({
       ...candidate,
-      checkId,
+      checkId: check.id,
       title: storable(candidate.title, 250),
       description: storable(candidate.description, 2000),
       steps: candidate.steps.map((step) => storable(maskText(step), 1000)),
