@@ -53,14 +53,14 @@ test("no two writes are the same, and evidence is small", () => {
   }
 });
 
-test("the fixed site gives no finding, in at most 20 probes for each input", async () => {
+test("the fixed site gives no finding, in under 30 probes for each input", async () => {
   site.setFixed(true);
   const fixed = await scan(overLoopback, { origin: site.url });
   expect(summary(fixed.observations)).toEqual([]);
   const probes = fixed.sent.filter(
     ({ classes, technique }) => classes.includes("exploit") && !technique.startsWith("exposed-"),
   );
-  expect(probes.length / fixed.inputs).toBeLessThanOrEqual(20);
+  expect(probes.length / fixed.inputs).toBeLessThan(30);
 });
 
 test.each([

@@ -76,7 +76,7 @@ function condition(context: Context, value: string, truth: boolean): Omit<Trial,
 
 function contextsFor(input: Input): Context[] {
   if (/^-?[\d.]+$/.test(input.value)) {
-    return ["number", "string", "double-quoted", "bracketed-number", "bare-call", "string-call"];
+    return ["number", "string", "bracketed-number", "bare-call", "string-call"];
   }
   // The added % could widen a LIKE that has none, so it is kept to reads.
   const like: Context[] = onlyReads(input.endpoint) ? ["like"] : [];
