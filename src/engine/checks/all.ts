@@ -19,11 +19,11 @@ import { pathTraversal } from "./path-traversal.ts";
 import { reflectedXss } from "./reflected-xss.ts";
 import { securityHeaderChecks } from "./security-headers.ts";
 import { sqlInjection } from "./sql-injection.ts";
-import { stackTrace } from "./stack-trace.ts";
-import { tlsChecks } from "./tls.ts";
 import { ssrf } from "./ssrf.ts";
+import { stackTrace } from "./stack-trace.ts";
 import { storedXss } from "./stored-xss.ts";
 import { templateInjection } from "./template-injection.ts";
+import { tlsChecks } from "./tls.ts";
 import { unsignedJwt } from "./unsigned-jwt.ts";
 import { vulnerableLibrary } from "./vulnerable-library.ts";
 

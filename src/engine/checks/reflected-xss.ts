@@ -6,7 +6,7 @@ import { freshMarker } from "../probe/marker.ts";
 import type { Prober } from "../probe/prober.ts";
 import { disguiseFor, execution, scriptProbes, wrap } from "../probe/script-probes.ts";
 import { atInput, type Check, everyInput, notShown } from "./check.ts";
-import { mayStore, pagesShowing } from "./stored-xss.ts";
+import { mayStore, pagesShowing, storingInputs } from "./stored-xss.ts";
 
 /** A form often shows its result after a redirect, and so does a link that passes its value on. */
 async function shown(answer: Answer, marker: string, prober: Prober): Promise<Answer> {
@@ -38,7 +38,7 @@ async function search(input: Input, prober: Prober, strict: boolean) {
 /** A value that is still code on a later plain request is the stored check's finding. */
 async function stays(input: Input, marker: string, sent: Answer, prober: Prober): Promise<boolean> {
   // An input that no crawl mapped, such as one from an imported report, is put to this check alone.
-  if (!mayStore(input) || !input.endpoint.shownAt) return false;
+  if (!mayStore(input) || !input.endpoint.shownAt?.length) return false;
   for (const page of pagesShowing(input, sent)) {
     if (execution(await prober.get(page), marker)) return true;
   }
@@ -53,7 +53,7 @@ export const reflectedXss: Check<Input, z.infer<typeof Subject>> = {
   rule: "When the response is parsed as a browser would, a fresh marker sent in the input is a call in code that runs.",
   data: Input,
   subject: Subject,
-  leads: everyInput,
+  leads: (surface) => [...storingInputs(surface), ...everyInput(surface).filter(({ data }) => !mayStore(data))],
   readsBack: true,
 
   async detect(input, prober) {

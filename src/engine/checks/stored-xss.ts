@@ -6,8 +6,9 @@ import { excerpt } from "../probe/excerpt.ts";
 import { freshMarker } from "../probe/marker.ts";
 import type { Prober } from "../probe/prober.ts";
 import { disguiseFor, execution, scriptProbes, wrap } from "../probe/script-probes.ts";
-import { atInput, type Check, everyInput, notShown } from "./check.ts";
+import { atInput, type Check, everyInput, notShown, type Surface } from "./check.ts";
 
+const MAX_FIELDS = 50;
 const MAX_PAGES = 6;
 /** Each probe may stay on the site as an entry. */
 const MAX_PROBES = 6;
@@ -15,6 +16,19 @@ const MAX_PROBES = 6;
 export function mayStore({ endpoint, place, name }: Input): boolean {
   const writes = endpoint.method !== "GET" && endpoint.graphql?.kind !== "query";
   return writes && ["query", "body", "json"].includes(place) && !/^(pass(word|wd)?|pwd)$/i.test(name);
+}
+
+/** Taken from a surface that knows which pages may show what the endpoint stores. */
+export function storingInputs(surface: Surface): ReturnType<typeof everyInput> {
+  if (surface.kind !== "endpoint")
+    return everyInput(surface).filter(({ data }) => mayStore(data) && data.endpoint.shownAt);
+  const { key, endpoint } = surface;
+  return endpoint.fields
+    .filter(({ role }) => role === "data")
+    .map(({ place, name, value }) => ({ endpoint, place, name, value }))
+    .filter(mayStore)
+    .slice(0, MAX_FIELDS)
+    .flatMap((input) => everyInput({ kind: "input", key: `${key} ${input.place} ${input.name}`, input }));
 }
 
 /** Where to look for what a write stored. A URL that carries a marker itself would only reflect it. */
@@ -89,7 +103,7 @@ export const storedXss: Check<Input, z.infer<typeof Subject>> = {
   rule: "A fresh marker that was submitted once is code on a page that is then read twice by a plain GET.",
   data: Input,
   subject: Subject,
-  leads: (surface) => everyInput(surface).filter(({ data }) => mayStore(data)),
+  leads: storingInputs,
   readsBack: true,
 
   async detect(input, prober) {

@@ -56,7 +56,7 @@ function placeOf(report: Report): { endpoint: Endpoint; input?: Input } | null {
   });
   if (!input) return { endpoint: tamed(plain) };
   const value = ordinaryValue(input.name, input.value);
-  return { endpoint: tamed(plain), input: { ...input, endpoint: tamed(input.endpoint), value } };
+  return { endpoint: tamed(plain), input: { ...input, endpoint: { ...tamed(input.endpoint), shownAt: [] }, value } };
 }
 
 function textOf({ response }: Answer, value: string): string {
