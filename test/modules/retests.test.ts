@@ -70,7 +70,7 @@ describe("a retest", () => {
     const resolve = () => ok(tenant.api.post(`${finding}/resolve`, { resolution_type: "without_evidence" }));
     const rules = [{ max_unverified_resolved: 0 }, { max_regressed: 0 }, { max_pending_retests: 0 }];
     const gate = async () =>
-      (await ok(tenant.api.post(`${path}/quality-gate`, { rules }))).failures.map((it: any) => it.rule);
+      (await ok(tenant.api.post(`${path}/vulnerabilities/quality-gate`, { rules }))).failures.map((it: any) => it.rule);
     const before = (await eventsOf(tenant, pentest.id)).length;
 
     await resolve();
