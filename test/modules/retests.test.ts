@@ -190,8 +190,8 @@ describe("a retest", () => {
     await ok(tenant.api.put("/kill-switch", { active: true }));
     expect(await refusal()).toBe("403 kill_switch_active");
     await ok(tenant.api.put("/kill-switch", { active: false }));
-    await ok(tenant.api.post(`${path}/roe/revoke`));
-    expect(await refusal()).toBe("409 no_active_roe");
+    const unruled = await tenant.api.post(`/pentests/${(await newPentest(tenant)).id}/retest`);
+    expect([unruled.status, unruled.code]).toEqual([409, "no_active_roe"]);
     await ok(tenant.api.post(`${path}/kill`));
     expect(await refusal()).toBe("403 kill_switch_active");
   });

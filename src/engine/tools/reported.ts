@@ -137,9 +137,12 @@ export async function examineReport(report: Report, bench: Bench): Promise<Exami
     let missed: string | null = null;
     for (const data of leadsFor(check, report, [input ? asSurface(input) : { kind: "answer", endpoint, answer }])) {
       const prober = bench.newProber();
-      const candidate = await check.detect(check.data.parse(data), prober);
+      const candidates = [(await check.detect(check.data.parse(data), prober)) ?? []].flat();
       missed ??= prober.missed;
-      if (!candidate || (report.parameter && candidate.parameter && candidate.parameter !== report.parameter)) continue;
+      const candidate = candidates.find(
+        ({ parameter }) => !report.parameter || !parameter || parameter === (input?.name ?? report.parameter),
+      );
+      if (!candidate) continue;
       const verdict = await judge(check, candidate.subject, prober);
       const steps = candidate.steps.map((step) => storable(maskText(step), 1000));
       if (verdict.outcome !== "absent") return { verdict, found: { subject: candidate.subject, steps } };

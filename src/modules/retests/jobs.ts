@@ -1,8 +1,8 @@
 import { type Background, defineAtomicJob, type Listener } from "../../core/jobs.ts";
 import { startDueRetests } from "../verdicts/index.ts";
 import { announceBreach, checkDeadline } from "./actions/deadline.ts";
-import { scheduleRetest } from "./actions/schedule.ts";
 import { startDue, sweepDue } from "./actions/start-due.ts";
+import { scheduleRetest } from "./index.ts";
 
 const onResolved: Listener = {
   types: ["vulnerability.resolved"],

@@ -9,7 +9,7 @@ import type { Candidate } from "./queries.ts";
 const ELUSIVE = /\b(stored|persistent|dom|time.based|second.order|out.of.band)\b/i;
 
 /** The check and subject by which a finding can be tested, or the reason why it cannot. */
-export function testOf(finding: Candidate): NewItem["test"] {
+function testOf(finding: Candidate): NewItem["test"] {
   const { checkId, checkSubject: subject, title, cwe, affectedEndpoint: endpoint } = finding;
   const elusive = ELUSIVE.test(title);
   if (checkId && subject) {
