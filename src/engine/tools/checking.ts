@@ -76,7 +76,7 @@ export async function runCheck(task: Task, bench: Workbench): Promise<TaskResult
   if (!equipped) throw new Error(`There is no check "${checkId}"`);
   const { check, prober } = equipped;
 
-  const work = (): Promise<TaskResult> => followLead(check, data, prober);
+  const work = (): Promise<TaskResult> => followLead(task, check, data, prober);
   const endpoint = Input.safeParse(data).data?.endpoint;
   const writes = endpoint && endpoint.method !== "GET";
   try {
@@ -89,7 +89,7 @@ export async function runCheck(task: Task, bench: Workbench): Promise<TaskResult
   }
 }
 
-async function followLead(check: Check, data: unknown, prober: Prober): Promise<TaskResult> {
+async function followLead(task: Task, check: Check, data: unknown, prober: Prober): Promise<TaskResult> {
   const candidates = [(await check.detect(check.data.parse(data), prober)) ?? []].flat();
   if (candidates.length === 0 && prober.missed) throw new Unanswered(prober.missed, null);
   const observations: Observation[] = [];
@@ -108,10 +108,10 @@ async function followLead(check: Check, data: unknown, prober: Prober): Promise<
   if (!check.reportsOnce) return { tasks: [], notes: [], observations };
   // The queue takes one task for each key, which settles it between leads that run side by side.
   const tasks = observations.map((found) => ({
-    key: `report:${checkId} ${found.url} ${found.discriminator} ${found.verdict.outcome}`,
+    key: `report:${check.id} ${found.url} ${found.discriminator} ${found.verdict.outcome}`,
     tool: task.tool,
     target: task.target,
-    input: { checkId, data: null, report: found },
+    input: { checkId: check.id, data: null, report: found },
   }));
   return { tasks, notes: [], observations: [] };
 }
