@@ -27,15 +27,14 @@ export function scanSignedIn(origin: string, newestFirst = false) {
   return scan(overLoopback, { origin, newestFirst, identities: engineIdentities(origin) });
 }
 
+export function isProved({ checkId, verdict }: Observation): boolean {
+  return verdict.outcome === "present" && !findCheck(checkId)?.candidatesOnly;
+}
+
 export function reportedBy(observations: Observation[]): Reported[] {
   return observations
     .filter(({ verdict }) => verdict.outcome !== "absent")
-    .map(({ checkId, url, parameter, verdict }) => ({
-      cwe: findCheck(checkId)!.cwe,
-      url,
-      parameter,
-      proved: verdict.outcome === "present",
-    }));
+    .map((it) => ({ cwe: findCheck(it.checkId)!.cwe, url: it.url, parameter: it.parameter, proved: isProved(it) }));
 }
 
 async function printScore(fixed: boolean): Promise<void> {
