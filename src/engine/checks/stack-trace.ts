@@ -7,7 +7,7 @@ import type { Prober } from "../probe/prober.ts";
 import { type Check, notShown } from "./check.ts";
 import { type Trace, traceIn } from "./traces.ts";
 
-const ENDPOINTS_TRIED = 15;
+const ENDPOINTS_TRIED = 60;
 /** A page that merely changes must show the trace to each probe, and to no control, this many times. */
 const ROUNDS = 5;
 
@@ -88,7 +88,7 @@ export const stackTrace: Check<Data, z.infer<typeof Subject>> = {
       key: `${way} ${key}`,
       target: `${endpoint.method} ${endpoint.url}`,
       data: { endpoint, way },
-      group: { name: `${new URL(endpoint.url).origin} ${way}`, limit: way === "values" ? ENDPOINTS_TRIED : 4 },
+      group: { name: `${new URL(endpoint.url).origin} ${way}`, limit: way === "ordinary" ? 4 : ENDPOINTS_TRIED },
     });
     if (surface.kind === "root") {
       const { url } = surface;
