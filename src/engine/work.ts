@@ -97,6 +97,8 @@ export interface Sessions {
   credentials(url: string): Promise<Credential[]>;
   /** A workbench that sends this in place of the credential of that name. A refusal is then no sign of a lost login. */
   withCredential(credential: Credential): Workbench;
+  /** Keeps other tasks out of this session meanwhile, as they might spend a one-time token. */
+  alone<Result>(work: () => Promise<Result>): Promise<Result>;
   /** The answers of this run's sign-in, without bodies and without the values of session cookies. */
   loginAnswers(): Promise<Extract<Exchange, { outcome: "answered" }>[]>;
   /** Checks the first identity's login now. Gives the reason why recent answers may be an anonymous visitor's. */

@@ -15,6 +15,7 @@ import { evidenceFileRoutes } from "./evidence-files/routes.ts";
 import { exportRoutes } from "./exports/routes.ts";
 import { findingOverviewRoutes } from "./findings/overview-routes.ts";
 import { findingRoutes } from "./findings/routes.ts";
+import { identityRoutes } from "./identities/routes.ts";
 import { importRoutes } from "./imports/routes.ts";
 import { phaseRoutes } from "./pentests/phase-routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
@@ -52,6 +53,7 @@ export const API_GROUPS: RouteGroup[] = [
   teamRoutes,
   roleRoutes,
   invitationRoutes,
+  identityRoutes,
   cloningRoutes,
   erasureRoutes,
   runRoutes,

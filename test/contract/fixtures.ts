@@ -52,6 +52,10 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
        insert into pentest_agents (pentest_id, agent_id, phase_id) select $1, id, 1 from agent returning agent_id as id`,
       await world.id("pentestId"),
     ),
+  identityId: async (world) => {
+    const path = `/pentests/${await world.id("pentestId")}/identities`;
+    return (await ok(world.tenant.api.post(path, { name: "Fixture", cookies: { sid: "value" } }))).id;
+  },
   domainId: async (world) => (await ok(world.tenant.api.post("/domains", { host: "shop.example.com" }))).id,
   tokenId: async (world) => (await ok(world.tenant.api.post("/auth/api-tokens", { name: "CI" }))).api_token.id,
   catalog: async () => "cwe",

@@ -1,6 +1,7 @@
-import { firstTasks, runTask } from "../../src/engine/index.ts";
+import { firstTasks } from "../../src/engine/index.ts";
 import type { Identity } from "../../src/engine/session/identity.ts";
 import { Keyring, type PlainBench } from "../../src/engine/session/keyring.ts";
+import { runWithSessions } from "../../src/engine/session/tasks.ts";
 import type { Purpose, TargetRequest, Traffic } from "../../src/engine/traffic.ts";
 import { type Observation, type Task, TOOL_PHASES } from "../../src/engine/work.ts";
 
@@ -125,7 +126,9 @@ export async function scan(
     const waiting = queues[phase]!;
     while (waiting.length > 0) {
       const batch = newestFirst ? waiting.splice(-4).reverse() : waiting.splice(0, 4);
-      for (const raw of await Promise.all(batch.map((task) => runTask(task, world.bench)))) {
+      for (const raw of await Promise.all(
+        batch.map((task) => runWithSessions(task, world.keyring.equip(world.plain), world.keyring)),
+      )) {
         const result: typeof raw = JSON.parse(JSON.stringify(raw));
         for (const task of result.tasks) queue(task, phase);
         for (const { key, value } of result.notes) world.notes.set(key, value);

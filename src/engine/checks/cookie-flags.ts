@@ -82,8 +82,11 @@ function flagCheck({ id, flag, risk, isMet }: FlagRule): Check<Setter, Setter> {
     async validate({ endpoint, name }, prober) {
       const issuedBy = (answer: Answer): Cookie | undefined =>
         sessionCookies(answer).findLast(({ key }) => key === name);
-      prober.cookies.reset(() => false);
-      let answer = await prober.submit(endpoint);
+      const { origin } = new URL(endpoint.url);
+      const atLogin = (await prober.bench.sessions.loginAnswers()).findLast(
+        (login) => new URL(login.request.url).origin === origin && issuedBy(login),
+      );
+      let answer = atLogin ?? (await prober.as(null).submit(endpoint));
       // Some cookies are given only to a visitor who already has others.
       if (!issuedBy(answer) && endpoint.method === "GET") {
         prober.cookies.reset(({ key }) => key !== name);

@@ -15,7 +15,7 @@ import { Flights } from "./flights.ts";
 import { Pacer } from "./pacer.ts";
 import type { Clock, Control, Ledger, LedgerOpening } from "./ports.ts";
 import { redirectFrom, sameOrigin } from "./redirects.ts";
-import { isAgents, Terms } from "./terms.ts";
+import { isAgents, LOGIN_TECHNIQUE, Terms } from "./terms.ts";
 
 /** No request starts later than this after the gate let it pass. */
 export const DISPATCH_MARGIN_MS = 750;
@@ -36,6 +36,8 @@ interface GateOptions extends Partial<Clock> {
   userAgent: string;
   /** True for a URL that no redirect may lead into, such as a sign-out or delete link. */
   avoid?(url: string): boolean;
+  /** Takes secrets out of a redirect's URL, for the ledger. */
+  mask?(url: string): string;
 }
 
 export interface Gate extends Traffic {
@@ -89,6 +91,7 @@ class RunGate implements Gate {
       const next = redirectFrom(hop.request, response);
       if (!next) break;
       hop = toHop(next, purpose, hop.request);
+      hop.entry.url = this.options.mask?.(hop.entry.url) ?? hop.entry.url;
       const exchange = await this.pass(hop);
       if (exchange.outcome !== "answered") break;
       response = exchange.response;
@@ -188,7 +191,7 @@ class RunGate implements Gate {
       if (ledger.used() >= terms.state.rules.maxRequests) throw new Halt("request_ceiling");
       const seq = ledger.open({ ...hop.entry, decision: "unknown", reason: null });
       const { method, url, body } = hop.request;
-      const headers = withUserAgent(hop.request.headers ?? [], userAgent);
+      const headers = withUserAgent(terms.headersOf(hop.request), userAgent);
       const limits = { timeoutMs: TIMEOUT_MS, maxBytes: MAX_BYTES, dispatchBy: this.clock.now() + DISPATCH_MARGIN_MS };
       mayHaveLeft = true;
       const result = await this.flights.send(seq, { method, url, headers, body, policy, ...limits });
@@ -207,10 +210,12 @@ class RunGate implements Gate {
     return closesAt !== null && closesAt - now < WINDOW_MARGIN_MS ? closesAt - now : 0;
   }
 
-  private objection({ request, from, entry }: Hop): string | undefined {
+  private objection({ request, purpose, from, entry }: Hop): string | undefined {
     if (from && this.options.avoid?.(request.url)) return "link_avoided";
     // A 307 repeats the body, which may be a login.
     if (from && request.body && !sameOrigin(from.url, request.url)) return "body_across_origins";
+    // Signing in twice does no harm.
+    if (purpose.technique === LOGIN_TECHNIQUE) return undefined;
     const repeated =
       !READS.includes(entry.method) && this.options.ledger.hasUnknown(entry.method, entry.url, entry.bodySha256);
     return repeated ? "write_fate_unknown" : undefined;
@@ -238,6 +243,8 @@ class RunGate implements Gate {
   }
 
   private reportViolation({ request, purpose, from }: Hop, reason: string): void {
+    // A site rightly sends its visitors to its identity provider.
+    if (from && reason === "login_only") return;
     const url = parseUrl(request.url);
     if (url?.hostname && (from || isAgents(purpose))) this.options.control.violation(hostOf(url), reason);
   }
@@ -248,10 +255,13 @@ function toHop(given: TargetRequest, purpose: Purpose, from?: TargetRequest): Ho
   const origin = parseHttpUrl(given.url)?.origin;
   const url = origin ? origin + requestTarget(given.url) : given.url;
   const method = given.method.toUpperCase();
+  // A password could be guessed from its hash, and the query of a sign-in may hold a code or a token.
+  const signsIn = purpose.technique === LOGIN_TECHNIQUE;
   const bodySha256 = createHash("sha256")
-    .update(given.body ?? "")
+    .update(signsIn ? "" : (given.body ?? ""))
     .digest("hex");
-  const entry = { method, url: origin ? url : withoutUserInfo(url), technique: purpose.technique, bodySha256 };
+  const shown = (origin ? url : withoutUserInfo(url)).replace(/[?;].*/, (query) => (signsIn ? "" : query));
+  const entry = { method, url: shown, technique: purpose.technique, bodySha256 };
   return { request: { ...given, method, url }, purpose, entry, from, approved: [] };
 }
 

@@ -1,4 +1,5 @@
 import type { Rules } from "../scope/rules.ts";
+import type { TargetHeaders } from "../session/identity.ts";
 import type { ApprovalClass, HaltReason, Purpose, TargetRequest } from "../traffic.ts";
 
 export interface ControlState {
@@ -10,6 +11,8 @@ export interface ControlState {
   /** Hosts or `*.` patterns whose control was proved. A host in neither list is blocked. */
   provedHosts: string[];
   privateCidrs: string[];
+  /** Secret. They go with every request to their host. */
+  targetHeaders?: TargetHeaders;
 }
 
 export interface Control {

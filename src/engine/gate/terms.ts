@@ -1,8 +1,9 @@
 import { intersectCidrs } from "../../core/addresses.ts";
-import type { AddressPolicy } from "../../core/egress.ts";
+import type { AddressPolicy, HeaderList } from "../../core/egress.ts";
 import { hostOf } from "../../core/urls.ts";
 import { createScope, hostMatches, type Scope } from "../scope/scope.ts";
 import { type WindowState, windowState } from "../scope/window.ts";
+import { isAt } from "../session/identity.ts";
 import type { Purpose, TargetRequest } from "../traffic.ts";
 import { isGraphqlMutation, overridingMethods } from "./intent.ts";
 import type { ControlState } from "./ports.ts";
@@ -43,7 +44,18 @@ export class Terms {
     if (!this.state.rules.allowMutations && isGraphqlMutation(request)) return "mutation_not_allowed";
     // On a shared address, another Host is another site.
     if (isAgents(purpose) && request.headers?.some(([name]) => name.toLowerCase() === "host")) return "host_header";
-    return this.policyFor(hostOf(new URL(request.url)));
+    return this.policyFor(hostOf(new URL(request.url)), purpose.technique === LOGIN_TECHNIQUE);
+  }
+
+  /** A request's headers, with its host's target headers in place of any of the same name. Cookies add up. */
+  headersOf({ url, headers = [] }: TargetRequest): HeaderList {
+    const entries = Object.entries(this.state.targetHeaders ?? {})
+      .filter(([host]) => isAt(host, url))
+      .flatMap(([, secret]) => Object.entries(secret));
+    const own = new Map(entries.map(([name, value]) => [name.toLowerCase(), value]));
+    const cookie = headers.find(([name]) => name.toLowerCase() === "cookie")?.[1];
+    if (cookie && own.has("cookie")) own.set("cookie", `${own.get("cookie")}; ${cookie}`);
+    return [...headers.filter(([name]) => !own.has(name.toLowerCase())), ...own];
   }
 
   /** An id covers those below it: `T1059` covers `T1059.007`, and `WSTG-INPV` covers `WSTG-INPV-05`. */
@@ -56,7 +68,7 @@ export class Terms {
     );
   }
 
-  private policyFor(host: string): AddressPolicy | string {
+  private policyFor(host: string, signingIn: boolean): AddressPolicy | string {
     const { privateHosts, provedHosts, privateCidrs, rules } = this.state;
     const { allowedCidrs, deniedCidrs } = rules;
     if (privateHosts.some((pattern) => hostMatches(pattern, host))) {
@@ -64,7 +76,9 @@ export class Terms {
       // To the egress port, an empty list means any public address.
       return within.length > 0 ? { privateCidrs, allowedCidrs: within, deniedCidrs } : "address_not_allowed";
     }
-    if (!provedHosts.some((pattern) => hostMatches(pattern, host))) return "control_not_proved";
+    // An identity provider is someone else's, so its control cannot be proved.
+    const providers = signingIn ? rules.loginDomains.map((rule) => rule.replace(/:\d+$/, "")) : [];
+    if (![...provedHosts, ...providers].some((pattern) => hostMatches(pattern, host))) return "control_not_proved";
     return { privateCidrs: [], allowedCidrs, deniedCidrs };
   }
 }

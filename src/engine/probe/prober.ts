@@ -105,7 +105,12 @@ export class Prober {
     return answer;
   }
 
-  async submit(endpoint: Endpoint): Promise<Answer> {
+  submit(endpoint: Endpoint): Promise<Answer> {
+    const spendsToken = !this.tokensLast && endpoint.fields.some(({ role }) => role === "token");
+    return spendsToken ? this.bench.sessions.alone(() => this.fillAndSend(endpoint)) : this.fillAndSend(endpoint);
+  }
+
+  private async fillAndSend(endpoint: Endpoint): Promise<Answer> {
     await this.prepare(endpoint);
     const fields = endpoint.fields.map((field) =>
       field.role === "token" ? { ...field, value: this.tokens?.get(field.name) ?? "" } : field,

@@ -23,6 +23,11 @@ export interface Identity {
 /** Header names and values, by `host` or `host:port`. */
 export type TargetHeaders = Record<string, Record<string, string>>;
 
+export interface Access {
+  identities: Identity[];
+  targetHeaders: TargetHeaders;
+}
+
 /** A host without a port stands for all its ports. */
 export function isAt(host: string, url: string): boolean {
   const rule = parseEndpoint(host);

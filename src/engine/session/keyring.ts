@@ -1,13 +1,8 @@
 import type { Exchange, Traffic } from "../traffic.ts";
 import type { Credential, Notebook, Sessions, Workbench } from "../work.ts";
-import type { Identity, TargetHeaders } from "./identity.ts";
+import type { Access } from "./identity.ts";
 import { Secrets } from "./secrets.ts";
 import { Session } from "./session.ts";
-
-export interface Access {
-  identities: Identity[];
-  targetHeaders: TargetHeaders;
-}
 
 export type PlainBench = Omit<Workbench, "sessions">;
 
@@ -45,7 +40,12 @@ export class Keyring {
 
   /** A workbench that is signed in as the first confirmed identity, or anonymous when there is none. */
   equip(plain: PlainBench): Workbench {
-    return this.benchAs(plain, undefined);
+    // A session tells tasks apart by their traffic.
+    const traffic: Traffic = {
+      inScope: (url) => plain.traffic.inScope(url),
+      send: (request, purpose) => plain.traffic.send(request, purpose),
+    };
+    return this.benchAs({ ...plain, traffic }, undefined);
   }
 
   private benchAs(plain: PlainBench, actor: Actor, override?: Credential): Workbench {
@@ -76,16 +76,20 @@ export class Keyring {
       as: (name) => this.benchAs(plain, name),
       credentials: async (url) => (await session())?.credentials(url) ?? [],
       withCredential: (credential) => this.benchAs(plain, actor, credential),
+      alone: async (work) => {
+        const own = await session();
+        return own ? own.turns.alone(plain.traffic, work) : work();
+      },
       loginAnswers: async () => (await this.open(plain.traffic))?.loginAnswers ?? [],
       trouble: async () => {
         const [first] = this.sessions;
         if (!first || actor === null) return null;
-        const losses = first.silentLosses;
+        const losses = first.checksFailed;
         await this.open(plain.traffic);
         await first.verify(plain.traffic);
         if (first.state !== "confirmed") return first.fault;
         if (first.inDoubt) return "the login could not be checked";
-        return first.silentLosses > losses ? "the login was lost on the way" : null;
+        return first.checksFailed > losses ? "the login was lost on the way" : null;
       },
       mask: (text) => this.secrets.mask(text),
     };

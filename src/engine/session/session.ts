@@ -1,9 +1,11 @@
+import { withoutQuery } from "../crawl/urls.ts";
 import { type Answer, isSuccess } from "../probe/answer.ts";
 import type { Exchange, Purpose, TargetRequest, TargetResponse, Traffic } from "../traffic.ts";
-import type { Credential } from "../work.ts";
+import type { Credential, Task } from "../work.ts";
 import type { Identity } from "./identity.ts";
 import { loginRequest, tokenIn } from "./login.ts";
 import type { Secrets } from "./secrets.ts";
+import { Turns } from "./turns.ts";
 import { LoginFailure, Visit } from "./visit.ts";
 import { Wallet } from "./wallet.ts";
 import { findWitness, looksSignedOut, type Witness } from "./witness.ts";
@@ -20,10 +22,6 @@ const CHECK_INTERVAL = { loud: 60, silent: 15 };
 const MAX_FALSE_ALARMS = 2;
 const MAX_CANDIDATES = 4;
 
-function withoutQuery(url: string): string {
-  return url.split(/[?#]/)[0] ?? url;
-}
-
 /** One identity's login: made, confirmed, watched and made again. */
 export class Session {
   state: "new" | "confirmed" | "unconfirmed" | "lost" = "new";
@@ -33,10 +31,14 @@ export class Session {
   entrances: string[] = [];
   /** The answers of the first sign-in, without the values of the session's cookies. */
   loginAnswers: Answer[] = [];
-  /** Counts the checks that found the login alive. */
-  goodChecks = 0;
+  readonly turns = new Turns();
+  /** Tasks that ended since the login was last seen alive. */
+  unchecked: Task[] = [];
+  /** Tasks that may have run without it. */
+  readonly doubted: Task[] = [];
   /** Counts the losses that no answer gave away, so that earlier answers are in doubt. */
   silentLosses = 0;
+  checksFailed = 0;
   /** The last check got no answer. */
   inDoubt = false;
   private wallet: Wallet;
@@ -78,15 +80,25 @@ export class Session {
   /** A probe of the sign-in form goes without the session, which it might end or replace. */
   applies({ method, url, body = "" }: TargetRequest): boolean {
     const names = Object.keys(this.identity.login?.fields ?? {});
+    if (!URL.canParse(url)) return false;
     const signsIn =
       method !== "GET" && this.loginPaths.includes(withoutQuery(url)) && names.some((name) => body.includes(name));
     return !signsIn && this.wallet.covers(url);
   }
 
-  async send(traffic: Traffic, request: TargetRequest, purpose: Purpose, override?: Credential): Promise<Exchange> {
+  send(traffic: Traffic, request: TargetRequest, purpose: Purpose, override?: Credential): Promise<Exchange> {
+    return this.turns.shared(traffic, () => this.sendWatched(traffic, request, purpose, override));
+  }
+
+  private async sendWatched(
+    traffic: Traffic,
+    request: TargetRequest,
+    purpose: Purpose,
+    override?: Credential,
+  ): Promise<Exchange> {
     for (let repeat = 0; repeat <= MAX_REPEATS; repeat++) {
       while (this.pending) await this.pending;
-      if (this.isDue()) await this.verify(traffic);
+      if (this.isDue() && !this.turns.isHeldBy(traffic)) await this.verify(traffic);
       if (this.state !== "confirmed") break;
       const { wallet } = this;
       this.sinceCheck++;
@@ -157,11 +169,17 @@ export class Session {
     this.inDoubt = false;
     if (!this.witness && !alarmed) return;
     try {
+      const covered = this.unchecked.length;
       if (this.witness && (await this.passes(new Visit(traffic, this.wallet), this.witness))) {
-        this.goodChecks++;
+        this.unchecked.splice(0, covered);
         return;
       }
-      if (!alarmed || this.witness?.silent) this.silentLosses++;
+      this.checksFailed++;
+      if (this.witness?.silent) {
+        this.silentLosses++;
+        this.doubted.push(...this.unchecked);
+      }
+      this.unchecked = [];
       if (!this.identity.login) throw new LoginFailure("the site no longer accepts its headers or cookies");
       await this.signIn(traffic).catch((error: unknown) => {
         // A short-lived session can end between the sign-in and its check.

@@ -7,6 +7,7 @@ import { excerpt, maskText, storable } from "../probe/excerpt.ts";
 import { Prober, Unanswered } from "../probe/prober.ts";
 import { inTurn } from "../probe/turns.ts";
 import { type Observation, type Task, type TaskResult, UNTESTED, type Verdict, type Workbench } from "../work.ts";
+import { judgeAsFound } from "../session/verdicts.ts";
 
 const CheckTask = z.object({ checkId: z.string(), data: z.unknown(), report: z.custom<Observation>().optional() });
 
@@ -62,10 +63,10 @@ export async function validate(checkId: string, subject: unknown, bench: Workben
   });
   const equipped = equip(checkId, bench);
   if (!equipped) return undecided("Only a known check can decide.", `There is no check "${checkId}".`);
-  const { check, prober } = equipped;
+  const { check } = equipped;
   const parsed = check.subject.safeParse(subject);
   if (!parsed.success) return undecided(check.rule, `The stored subject does not fit the check "${checkId}".`);
-  return judge(check, parsed.data, prober);
+  return judgeAsFound(subject, bench, (own) => judge(check, parsed.data, (equip(checkId, own) ?? equipped).prober));
 }
 
 /** Follows one lead. A candidate that its validator refutes is dropped. */

@@ -50,7 +50,7 @@ export async function reexamine(checkId: string, subject: unknown, given: Workbe
       })
     : { verdict: await validate(checkId, subject, bench) };
   const { verdict, found } = masked(examined, (text) => given.sessions.mask(text));
-  const trouble = verdict.outcome === "absent" ? await given.sessions.trouble() : null;
+  const trouble = equipped && verdict.outcome === "absent" ? await given.sessions.trouble() : null;
   if (trouble) {
     return {
       verdict: { ...verdict, outcome: "inconclusive", rationale: `Nothing could be decided: ${trouble}` },

@@ -42,6 +42,8 @@ interface Target {
   assetUrls: string[];
   /** The assets under it, and the ports that its rules name. */
   urls: string[];
+  /** It is used to sign in and never probed, so a public one needs no proof. */
+  loginOnly: boolean;
 }
 
 const OUT_OF_SCOPE: Record<ScopeReason, string> = {
@@ -76,16 +78,19 @@ export function targetsOf(rules: RoeRules, assetUrls: string[]): Target[] {
   const allowed = rules.allowedDomains.map(splitHostRule);
   const denied = rules.deniedDomains.map(splitHostRule).filter(({ port }) => port === undefined);
   const assetHost = (url: string): string => hostOf(new URL(url));
-  return [...new Set([...assetUrls.map(assetHost), ...allowed.map(({ pattern }) => pattern)])]
+  const logins = rules.loginDomains.map(splitHostRule);
+  const probed = new Set([...assetUrls.map(assetHost), ...allowed.map(({ pattern }) => pattern)]);
+  return [...new Set([...probed, ...logins.map(({ pattern }) => pattern)])]
     .filter((pattern) => !denied.some((rule) => hostMatches(rule.pattern, pattern)))
     .map((pattern) => {
       const { host } = splitHostRule(pattern);
       const own = assetUrls.filter((url) => hostMatches(pattern, assetHost(url)));
-      const ports = allowed.flatMap((rule) => {
+      const loginOnly = !probed.has(pattern);
+      const ports = (loginOnly ? logins : allowed).flatMap((rule) => {
         const url = rule.pattern === pattern && rule.port ? assetUrl("url", `${host}:${rule.port}`) : undefined;
         return url?.ok ? url.value : [];
       });
-      return { pattern, host, assetUrls: own, urls: [...own, ...ports] };
+      return { pattern, host, assetUrls: own, urls: [...own, ...ports], loginOnly };
     });
 }
 
@@ -128,6 +133,7 @@ async function admit(egress: Egress, application: Application, target: Target): 
     return { reasons: target.assetUrls.map((url) => outOfScope(url, why)) };
   }
 
+  if (target.loginOnly) return {};
   if (isProved(pattern, proofs, now)) return { provedHosts: [pattern] };
   const outcome = await seekProof(egress, token, { host, subdomains, urls }, { allowedCidrs, deniedCidrs });
   if (!outcome.proved) return { reasons: [{ code: "control_not_proved", subject: pattern, message: outcome.message }] };

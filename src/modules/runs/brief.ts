@@ -7,7 +7,9 @@ import { owners } from "../../db/schema/owners.ts";
 import { pentestAgents, pentests } from "../../db/schema/pentests.ts";
 import { type RunRow, runs } from "../../db/schema/runs.ts";
 import type { ControlState } from "../../engine/gate/ports.ts";
+import type { Access } from "../../engine/session/identity.ts";
 import type { HaltReason } from "../../engine/traffic.ts";
+import { accessOf } from "../identities/index.ts";
 import type { AgentBrief } from "../operations/index.ts";
 import { assetsOf } from "../pentests/index.ts";
 import { switchedOff } from "./queries.ts";
@@ -19,6 +21,8 @@ export interface Brief {
   roeId: number | null;
   halt: HaltReason | null;
   terms: Omit<ControlState, "halt"> | null;
+  /** Secret: it is never stored or logged. */
+  access: Access;
   agents: AgentBrief[];
   /** Those that have been decided. */
   approvals: Pick<ApprovalRow, "key" | "status">[];
@@ -29,7 +33,7 @@ export interface Brief {
 /** The brief of one run, or with no `runId` of the pentest's live run. */
 export async function loadBrief(services: Services, pentestId: number, runId?: number): Promise<Brief | null> {
   const { db, settings } = services;
-  const [[row], assets, assigned, decided] = await Promise.all([
+  const [[row], assets, access, assigned, decided] = await Promise.all([
     db
       .select({
         run: runs,
@@ -44,6 +48,7 @@ export async function loadBrief(services: Services, pentestId: number, runId?: n
       .leftJoin(roes, and(eq(roes.pentestId, runs.pentestId), eq(roes.status, "active")))
       .where(and(eq(runs.pentestId, pentestId), runId ? eq(runs.id, runId) : isNull(runs.finishedAt))),
     assetsOf(db, pentestId),
+    accessOf(services, pentestId),
     db
       .select({
         id: agents.id,
@@ -79,7 +84,9 @@ export async function loadBrief(services: Services, pentestId: number, runId?: n
       privateHosts: roe.privateHosts,
       provedHosts: roe.provedHosts,
       privateCidrs: privateTargets ? settings.TARGET_PRIVATE_CIDRS : [],
+      targetHeaders: access.targetHeaders,
     },
+    access,
     agents: assigned,
     approvals: decided,
     resumeFrom: phase ?? 1,

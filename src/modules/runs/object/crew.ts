@@ -1,6 +1,6 @@
 import type { Services } from "../../../core/context.ts";
-import { firstTasks, runTask } from "../../../engine/index.ts";
-import { Keyring } from "../../../engine/session/keyring.ts";
+import { firstTasks } from "../../../engine/index.ts";
+import { runWithSessions } from "../../../engine/session/tasks.ts";
 import { Halt } from "../../../engine/traffic.ts";
 import { type Phase, type TaskResult, UNTESTED, type Workbench } from "../../../engine/work.ts";
 import type { AgentBrief } from "../../operations/index.ts";
@@ -23,7 +23,6 @@ const MAX_TARGET_LENGTH = 300;
 /** A run's agents at work: phases, and the tasks in them. */
 export class Crew {
   brief: Brief | undefined;
-  readonly keyring = new Keyring();
 
   constructor(
     private readonly storage: Storage,
@@ -105,14 +104,14 @@ export class Crew {
     const testing = isTest(this.journal.state.kind);
     if (testing && !agent) return this.queue.close(task, "unassigned");
     const traffic = new TaskTraffic(this.warden);
-    const bench: Workbench = this.keyring.equip({
+    const bench: Workbench = this.warden.keyring.equip({
       traffic,
       notebook: this.queue,
       rules: this.warden.current().rules,
       callbacks: callbacksOf(this.storage, services, this.journal.state.pentestId),
     });
     if (!testing || !agent) return retry(task, bench, this.journal, this.queue);
-    const result = await runTask(task, bench);
+    const result = await runWithSessions(task, bench, this.warden.keyring);
     const finished = !result.notes.some(({ key }) => key === UNTESTED + task.key);
     this.journal.checkpoint(() => this.keep(task, result, finished ? "done" : traffic.shortfall, agent, phase));
   }

@@ -3,6 +3,7 @@ import { ServiceDown } from "../../../core/ports.ts";
 import { createGate, type Gate } from "../../../engine/gate/gate.ts";
 import type { Control, ControlState } from "../../../engine/gate/ports.ts";
 import { isHarmful } from "../../../engine/index.ts";
+import { Keyring } from "../../../engine/session/keyring.ts";
 import {
   type ApprovalClass,
   type Exchange,
@@ -37,6 +38,7 @@ export class Warden implements Control, Traffic {
   hold: "paused" | "target_trouble" | null = null;
   /** Bad answers since the last good one. */
   streak = 0;
+  readonly keyring = new Keyring();
   private readonly gate: Gate;
   private state: ControlState | null = null;
   private paused = false;
@@ -49,11 +51,13 @@ export class Warden implements Control, Traffic {
     egress: Egress,
   ) {
     const userAgent = userAgentOf(journal.state.runId);
-    this.gate = createGate({ egress, ledger, control: this, userAgent, avoid: isHarmful });
+    const mask = (url: string): string => this.keyring.secrets.maskDistinctive(url);
+    this.gate = createGate({ egress, ledger, control: this, userAgent, avoid: isHarmful, mask });
   }
 
   /** Resolves once the brief binds every request that can still start. */
-  async obey({ terms, halt, run, approvals }: Brief): Promise<void> {
+  async obey({ terms, halt, run, approvals, access }: Brief): Promise<void> {
+    this.keyring.update(access, terms?.assetUrls ?? []);
     const next = terms && { ...terms, halt: null };
     // The gate compiles its scope again whenever it is given another object.
     if (JSON.stringify(next) !== JSON.stringify(this.state)) this.state = next;

@@ -1,0 +1,2 @@
+export { copyAccess } from "./actions/copy.ts";
+export { accessOf } from "./queries.ts";

@@ -1,0 +1,28 @@
+import type { z } from "zod";
+import { stamp } from "../../core/time.ts";
+import type { IdentityRow } from "../../db/schema/identities.ts";
+import type { IdentityView } from "./schemas.ts";
+
+export function presentIdentity(row: IdentityRow): z.output<typeof IdentityView> {
+  const { hosts, login, headerNames, cookieNames, signedInText, check } = row.outline;
+  const token = login?.token;
+  return {
+    id: row.id,
+    pentest_id: row.pentestId,
+    name: row.name,
+    role: row.role,
+    hosts,
+    login: login && {
+      url: login.url,
+      format: login.format,
+      field_names: login.fieldNames,
+      token: token ? { json_path: token.jsonPath, header: token.header, prefix: token.prefix } : null,
+    },
+    header_names: headerNames,
+    cookie_names: cookieNames,
+    signed_in_text: signedInText,
+    check,
+    created_at: stamp(row.createdAt),
+    updated_at: stamp(row.updatedAt),
+  };
+}
