@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { inTurn } from "../probe/turns.ts";
 import type { Exchange, Traffic } from "../traffic.ts";
 import type { Workbench } from "../work.ts";
 import { equip, validate } from "./checking.ts";
@@ -41,14 +42,14 @@ export async function reexamine(checkId: string, subject: unknown, given: Workbe
   };
   const bench = { ...given, traffic };
   const report = Reported.safeParse(subject).data?.imported;
-  const equipped = report && equip(checkId, bench);
-  const examined: Examined = equipped
-    ? await examineReport(report, {
-        check: equipped.check,
-        newProber: () => (equip(checkId, bench) ?? equipped).prober,
-        wasUpset: () => upset,
-      })
-    : { verdict: await validate(checkId, subject, bench) };
+  const equipped = equip(checkId, bench);
+  const work = async (): Promise<Examined> => {
+    if (!report || !equipped) return { verdict: await validate(checkId, subject, bench) };
+    const newProber = () => (equip(checkId, bench) ?? equipped).prober;
+    return examineReport(report, { check: equipped.check, newProber, wasUpset: () => upset });
+  };
+  // Another finding's write could replace a stored marker, which would pass for a fix.
+  const examined = await inTurn(given.notebook, "findings", equipped?.check.readsBack ?? false, work);
   const { verdict, found } = masked(examined, (text) => given.sessions.mask(text));
   const trouble = equipped && verdict.outcome === "absent" ? await given.sessions.trouble() : null;
   if (trouble) {
