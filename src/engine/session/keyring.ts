@@ -9,11 +9,16 @@ export type PlainBench = Omit<Workbench, "sessions">;
 /** Whom a workbench acts as: the first confirmed identity, a named one, or with null nobody. */
 type Actor = string | null | undefined;
 
+/** One view for each notebook, as tasks that take turns at a form know their run by it. */
+const views = new WeakMap<Notebook, Notebook>();
+
 function withoutCookies(notebook: Notebook): Notebook {
-  return {
+  const view: Notebook = views.get(notebook) ?? {
     get: (key) => (key.startsWith("cookie:") ? undefined : notebook.get(key)),
     list: (prefix, limit) => notebook.list(prefix, limit).filter(({ key }) => !key.startsWith("cookie:")),
   };
+  views.set(notebook, view);
+  return view;
 }
 
 /** A run's sessions. They are held in memory only, so a restarted run signs in again. */

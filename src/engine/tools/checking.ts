@@ -6,8 +6,8 @@ import { Input } from "../probe/endpoint.ts";
 import { excerpt, maskText, storable } from "../probe/excerpt.ts";
 import { Prober, Unanswered } from "../probe/prober.ts";
 import { inTurn } from "../probe/turns.ts";
-import { type Observation, type Task, type TaskResult, UNTESTED, type Verdict, type Workbench } from "../work.ts";
 import { judgeAsFound } from "../session/verdicts.ts";
+import { type Observation, type Task, type TaskResult, UNTESTED, type Verdict, type Workbench } from "../work.ts";
 
 const CheckTask = z.object({ checkId: z.string(), data: z.unknown(), report: z.custom<Observation>().optional() });
 
