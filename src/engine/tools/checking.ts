@@ -81,7 +81,7 @@ export async function runCheck(task: Task, bench: Workbench): Promise<TaskResult
   const endpoint = Input.safeParse(data).data?.endpoint;
   const writes = endpoint && endpoint.method !== "GET";
   try {
-    const result = await (writes ? inTurn(bench.traffic, endpoint.url, check.readsBack ?? false, work) : work());
+    const result = await (writes ? inTurn(bench.notebook, endpoint.url, check.readsBack ?? false, work) : work());
     return { ...result, notes: [...result.notes, ...prober.notes] };
   } catch (error) {
     if (!(error instanceof Unanswered)) throw error;
