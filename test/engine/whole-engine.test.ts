@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { INJECTION_CHECKS } from "../../src/engine/checks/catalog/injection.ts";
 import { findCheck, validate } from "../../src/engine/index.ts";
 import type { Observation } from "../../src/engine/work.ts";
 import { HARMFUL_PATHS, type PracticeSite, SMALL_PLANTED, startPracticeSite } from "../../src/practice/index.ts";
@@ -53,13 +54,11 @@ test("no two writes are the same, and evidence is small", () => {
   }
 });
 
-test("the fixed site gives no finding, in under 30 probes for each input", async () => {
+test("the fixed site gives no finding, in under 30 injection probes for each input", async () => {
   site.setFixed(true);
   const fixed = await scan(overLoopback, { origin: site.url });
   expect(summary(fixed.observations)).toEqual([]);
-  const probes = fixed.sent.filter(
-    ({ classes, technique }) => classes.includes("exploit") && !technique.startsWith("exposed-"),
-  );
+  const probes = fixed.sent.filter(({ technique }) => INJECTION_CHECKS.some(({ id }) => id === technique));
   expect(probes.length / fixed.inputs).toBeLessThan(30);
 });
 

@@ -29,7 +29,7 @@ const FURTHER = [
   "MARK&<nul set /p=MARK&set /a NUM1*NUM2",
 ];
 
-const COMMAND_NAME = /cmd|command|exec|host|domain|addr|target|ping|lookup|file|path|dir|arg|(^|[^a-z])ip/i;
+const COMMAND_NAME = /cmd|command|exec|host|domain|addr|target|ping|lookup|arg|(^|[^a-z])ip/i;
 const SHELL_OUTPUT =
   /\b(ba|da|z)?sh: |command not found|not recognized as an internal|No such file or directory|unknown host|Name or service not known/i;
 

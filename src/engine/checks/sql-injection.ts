@@ -97,8 +97,9 @@ function errorsIn(answer: Answer): string[] {
 }
 
 /** An odd number of both kinds of quote breaks a string of either kind, and a number. */
-function broken(value: string, marker: string): string {
-  return `${value}'"${marker}`;
+function broken({ value, place }: Input, marker: string): string {
+  // Strict parsers drop a cookie that holds a bare double quote.
+  return `${value}'${place === "cookie" ? "%22" : '"'}${marker}`;
 }
 
 /** A value that is harmless but unknown shows whether the message is merely part of the "nothing found" page. */
@@ -117,7 +118,7 @@ async function proveByError(input: Input, ordinary: Answer, probe: Answer, probe
   // Coin tosses, as for conditions: a page may quote an error at random.
   for (let round = 0; round < ERROR_ROUNDS; round++) {
     const breaks = randomInt(0, 2) === 1;
-    const answer = await prober.inject(input, breaks ? broken(input.value, freshMarker()) : input.value);
+    const answer = await prober.inject(input, breaks ? broken(input, freshMarker()) : input.value);
     if (errorsIn(answer).length > quoted !== breaks) return null;
   }
   const message = errors.at(-1) ?? "";
@@ -148,7 +149,7 @@ export const sqlInjection: Check<Input, z.infer<typeof Subject>> = {
     });
 
     const marker = freshMarker();
-    const value = broken(input.value, marker);
+    const value = broken(input, marker);
     const probe = await prober.attempt(input, value);
     if (
       probe &&
@@ -184,7 +185,7 @@ export const sqlInjection: Check<Input, z.infer<typeof Subject>> = {
 
   async validate({ input, context: recorded, landmark }, prober) {
     const ordinary = await prober.submit(input.endpoint);
-    const probe = await prober.inject(input, broken(input.value, freshMarker()));
+    const probe = await prober.inject(input, broken(input, freshMarker()));
     const byError = await proveByError(input, ordinary, probe, prober);
     if (byError) return byError;
 

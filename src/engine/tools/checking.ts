@@ -2,13 +2,14 @@ import { z } from "zod";
 import { ALL_CHECKS } from "../checks/all.ts";
 import { findCheck } from "../checks/catalog.ts";
 import type { Check, Surface } from "../checks/check.ts";
-import { Input } from "../probe/endpoint.ts";
+import { Endpoint } from "../probe/endpoint.ts";
 import { excerpt, maskText, storable } from "../probe/excerpt.ts";
 import { Prober, Unanswered } from "../probe/prober.ts";
 import { inTurn } from "../probe/turns.ts";
 import { judgeAsFound } from "../session/verdicts.ts";
 import { type Observation, type Task, type TaskResult, UNTESTED, type Verdict, type Workbench } from "../work.ts";
 
+const AtEndpoint = Endpoint.or(z.object({ endpoint: Endpoint }).transform(({ endpoint }) => endpoint));
 const CheckTask = z.object({ checkId: z.string(), data: z.unknown(), report: z.custom<Observation>().optional() });
 
 /** The tasks that the checks want for something that a run has found. */
@@ -78,7 +79,7 @@ export async function runCheck(task: Task, bench: Workbench): Promise<TaskResult
   const { check, prober } = equipped;
 
   const work = (): Promise<TaskResult> => followLead(task, check, data, prober);
-  const endpoint = Input.safeParse(data).data?.endpoint;
+  const endpoint = AtEndpoint.safeParse(data).data;
   const writes = endpoint && endpoint.method !== "GET";
   try {
     const result = await (writes ? inTurn(bench.notebook, endpoint.url, check.readsBack ?? false, work) : work());
