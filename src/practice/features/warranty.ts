@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import { type Feature, flaw, lookAlike } from "../feature.ts";
 import { page } from "../layout.ts";
 
-const trace = flaw("stack-trace", 209, "/warranty", null, "A bad date shows a stack trace");
+const trace = flaw("stack-trace", 209, "/", null, "Errors show a stack trace, as for a bad date at /warranty");
 
 const WARRANTY_MS = 2 * 365 * 24 * 60 * 60 * 1000;
 
