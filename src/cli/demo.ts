@@ -5,13 +5,13 @@ import { constants as osConstants, tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { type ApiClient, createClient, type Page } from "../client/api.ts";
 import { startStack } from "../local/stack.ts";
-import { startPracticeSite } from "../practice/index.ts";
+import { identitiesFor, startPracticeSite } from "../practice/index.ts";
 import { type Finding, printFindings } from "./findings-table.ts";
 import { showProgress } from "./progress.ts";
 import { counted, createTerminal, printable, type Terminal } from "./terminal.ts";
 
 const DEFAULT_OUT = "sallyport-demo.pdf";
-const MAX_RPS = 100;
+const MAX_RPS = 500;
 const LOG_TAIL_LINES = 10;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const STOP_LIMIT_MS = 20_000;
@@ -73,7 +73,7 @@ async function runOnStack(dataDir: string, out: string, terminal: Terminal, sign
   // No settings are passed on: a DATABASE_URL in the shell must not put demo data in a real database.
   const stack = await startStack({ dataDir, port: 0, env: {} });
   try {
-    const site = await startPracticeSite({ small: true });
+    const site = await startPracticeSite();
     try {
       const { base_url, stream_url, api_key, email } = stack.ready;
       const api = createClient(base_url, api_key, signal);
@@ -111,6 +111,10 @@ async function authorise({ api, terminal, siteUrl }: Demo, contactEmail: string)
     assets: [{ asset_type: "url", asset_value: siteUrl, is_primary: true }],
   });
   terminal.line(`Created pentest ${id} for ${siteUrl}`);
+
+  const identities = identitiesFor(siteUrl);
+  for (const identity of identities) await api.post(`/pentests/${id}/identities`, identity);
+  terminal.line(`Added the logins of ${counted(identities.length, "customer")}`);
 
   const { host } = new URL(siteUrl);
   await api.post(`/pentests/${id}/roe`, {
