@@ -51,7 +51,7 @@ export const hasMarker = ({ body }: { body: string }) => elements(body).some(({ 
 export const links = ({ body }: { body: string }) =>
   elements(body).flatMap(({ attribs }) => attribs.href ?? attribs.src ?? []);
 export const withoutNonce = ({ body }: { body: string }) => body.replace(/nonce="\w+"/g, "");
-export const sessionOf = ({ headers }: { headers: Headers }) => headers.getSetCookie().at(-1)!.split(";")[0]!;
+const sessionOf = ({ headers }: { headers: Headers }) => headers.getSetCookie().at(-1)!.split(";")[0]!;
 
 /** Submits a form with the anti-forgery token of its page. */
 export async function submit(path: string, fields: Record<string, string>, session?: string) {
