@@ -19,6 +19,8 @@ export interface TargetRequest {
   body?: string;
   /** Redirects to follow, each through the gate again. Default 0: the 3xx answer itself comes back. */
   follow?: number;
+  /** How much of the body to read, for scripts and API definitions. Default 1 MB, and at most 4 MB. */
+  maxBytes?: number;
 }
 
 export interface TargetResponse {

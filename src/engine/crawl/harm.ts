@@ -1,3 +1,5 @@
+import type { Endpoint } from "../probe/endpoint.ts";
+import { urlOf } from "../probe/wire.ts";
 import type { Form } from "./page.ts";
 
 function anyOf(...phrases: string[]): RegExp {
@@ -78,4 +80,34 @@ export function isHarmfulForm(form: Form): boolean {
   if (parts.some((part) => says(part, FORM_ACT))) return true;
   const takesAddress = form.controls.some(({ name, type }) => ADDRESS_FIELD.test(words(`${name} ${type}`)));
   return takesAddress && passwords === 0 && !looksUp;
+}
+
+const API_ACT = anyOf(
+  "(?:change|new|update|set|forgot(?:ten)?) ?pass(?:word)?",
+  "(?:create|init\\w*|populate|seed|rebuild|restore) ?(?:db|database)|seed|migrate|flush|erasure|kill|upgrade|system update",
+);
+const READING = /^(get|list|find|search|show|read|fetch|retrieve|return|view)s? /;
+const SIGN_IN = anyOf("log ?in|log ?on|sign ?in|auth\\w*|tokens?|sessions?");
+
+/** For a call to an API. `labels` are its id and summary, or its GraphQL fields. */
+export function isHarmfulCall(endpoint: Endpoint, labels: string[]): boolean {
+  const url = urlOf(endpoint);
+  const reads = endpoint.method === "GET" || endpoint.graphql?.kind === "query";
+  // A summary may say "Deletes a pet" as well as "Delete a pet".
+  const names = labels.map(words).filter((label) => !(reads && READING.test(label))).map((label) => label.replace(/^(\w+[^s])s /, "$1 "));
+  const parts = [...urlParts(new URL(url)), ...names];
+  if (isHarmful(url) || names.some((name) => says(name, ACT)) || parts.some((part) => says(part, API_ACT))) return true;
+
+  const sent = endpoint.fields.filter(({ place, role }) => place !== "header" && place !== "path" && role === "data");
+  const own = sent.map(({ name, keys, value }): [string, string] => [String(keys?.findLast((key) => typeof key === "string") ?? name), value]);
+  if (own.some(([name, value]) => ACTION_PARAMETER.test(name) && says(value, ACT))) return true;
+  if (reads) return own.some(([name]) => SENSITIVE_FIELD.test(words(name)));
+  const controls = own.map(([name, value]) => ({ name, value, type: isPassword(name) ? "password" : "text" }));
+  // Anywhere but at a sign-in, a password makes an account or changes one.
+  if (controls.some(({ type }) => type === "password") && !parts.some((part) => SIGN_IN.test(words(part)))) return true;
+  return (names.length > 0 ? names : [""]).some((label) => isHarmfulForm({ method: "POST", action: url, multipart: false, label, controls }));
+}
+
+export function isPassword(name: string): boolean {
+  return /(^| )(pass(word|wd|phrase)?|pwd)( |$)/.test(words(name));
 }

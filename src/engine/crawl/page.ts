@@ -32,7 +32,8 @@ const LINK_ATTRIBUTES = new Map([
   ["iframe", "src"],
   ["frame", "src"],
   ["img", "src"],
-  ["script", "src"],
+  ["redoc", "spec-url"],
+  ["rapi-doc", "spec-url"],
 ]);
 const MAX_BUTTONS = 4;
 const MAX_CONTROLS = 100;
@@ -42,7 +43,29 @@ export function refreshTarget(content: string): string | undefined {
   return /^\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)/i.exec(content)?.[1];
 }
 
-export function readPage(html: string, pageUrl: string): { links: Link[]; forms: Form[]; refresh: string | null } {
+interface Page {
+  /** What its relative references start from. */
+  base: string;
+  links: Link[];
+  forms: Form[];
+  refresh: string | null;
+  scriptUrls: string[];
+  /** The text of its script elements and event handlers. */
+  inlineScripts: string[];
+}
+
+function scriptsIn(elements: Element[], base: string): Pick<Page, "scriptUrls" | "inlineScripts"> {
+  const scripts = elements.filter(({ name, attribs }) => name === "script" && /^$|script|module/i.test(attribs.type ?? ""));
+  const preloads = elements.filter(({ name, attribs }) => name === "link" && /\.m?js(\?|$)/.test(attribs.href ?? ""));
+  const references = [...scripts.map(({ attribs }) => attribs.src), ...preloads.map(({ attribs }) => attribs.href)];
+  const handlers = elements.flatMap(({ attribs }) => Object.entries(attribs).filter(([name]) => name.startsWith("on")));
+  return {
+    scriptUrls: references.flatMap((reference) => (reference && resolveUrl(reference, base)?.href) || []),
+    inlineScripts: [...new Set([...scripts.map(DomUtils.textContent), ...handlers.map(([, code]) => code)])].filter(Boolean),
+  };
+}
+
+export function readPage(html: string, pageUrl: string): Page {
   const elements = DomUtils.findAll(() => true, parseDocument(html).children);
   const baseHref = elements.find(({ name, attribs }) => name === "base" && attribs.href)?.attribs.href;
   const base = resolveUrl(baseHref ?? "", pageUrl)?.href ?? pageUrl;
@@ -63,15 +86,16 @@ export function readPage(html: string, pageUrl: string): { links: Link[]; forms:
 
   const fields = elements.filter(({ name }) => ["input", "select", "textarea", "button"].includes(name));
   const owners = new Map<Element, Element[]>(elements.filter(({ name }) => name === "form").map((form) => [form, []]));
+  const byId = new Map([...owners.keys()].reverse().map((form) => [form.attribs.id, form]));
   for (const field of fields) {
-    const owner = ownerOf(field, [...owners.keys()]);
+    const owner = field.attribs.form ? byId.get(field.attribs.form) : ownerOf(field);
     if (owner && !("disabled" in field.attribs)) owners.get(owner)?.push(field);
   }
-  return { links, refresh, forms: [...owners].flatMap(([form, owned]) => readForm(form, owned, base, pageUrl)) };
+  const forms = [...owners].flatMap(([form, owned]) => readForm(form, owned, base, pageUrl));
+  return { base, links, refresh, forms, ...scriptsIn(elements, base) };
 }
 
-function ownerOf(field: Element, forms: Element[]): Element | undefined {
-  if (field.attribs.form) return forms.find((form) => form.attribs.id === field.attribs.form);
+function ownerOf(field: Element): Element | undefined {
   for (let node = field.parent; node; node = node.parent) {
     if ("name" in node && node.name === "form") return node;
   }

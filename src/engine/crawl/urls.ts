@@ -16,6 +16,18 @@ export function resolveUrl(reference: string, base?: string): URL | null {
   return url;
 }
 
+export function isSessionParameter(name: string, value: string): boolean {
+  return /^(\w*sess(ion)?_?id|sid|s|oscsid|zenid|cftoken)$/i.test(name) && /^(?=.*\d)[\w,.-]{16,}$/.test(value);
+}
+
+/** The address without a session id, which some sites write into every link. */
+export function withoutSession(address: URL): URL {
+  const url = new URL(address);
+  url.pathname = url.pathname.replace(/;\w*sess\w*=[^/;]*|\/\(S\(\w+\)\)/gi, "");
+  for (const [name, value] of address.searchParams) if (isSessionParameter(name, value)) url.searchParams.delete(name);
+  return url;
+}
+
 export function withoutQuery(address: string): string {
   const url = new URL(address);
   return url.origin + url.pathname;

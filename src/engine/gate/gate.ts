@@ -26,7 +26,8 @@ const DISPATCH_ATTEMPTS = 5;
 const TURNED_AWAY_ATTEMPTS = 3;
 const MAX_REDIRECTS = 20;
 const TIMEOUT_MS = 10_000;
-const MAX_BYTES = 1024 * 1024;
+const USUAL_BYTES = 1024 * 1024;
+const MAX_BYTES = 4 * USUAL_BYTES;
 const READS = ["GET", "HEAD", "OPTIONS"];
 
 interface GateOptions extends Partial<Clock> {
@@ -192,7 +193,8 @@ class RunGate implements Gate {
       const seq = ledger.open({ ...hop.entry, decision: "unknown", reason: null });
       const { method, url, body } = hop.request;
       const headers = withUserAgent(terms.headersOf(hop.request), userAgent);
-      const limits = { timeoutMs: TIMEOUT_MS, maxBytes: MAX_BYTES, dispatchBy: this.clock.now() + DISPATCH_MARGIN_MS };
+      const maxBytes = Math.min(hop.request.maxBytes ?? USUAL_BYTES, MAX_BYTES);
+      const limits = { timeoutMs: TIMEOUT_MS, maxBytes, dispatchBy: this.clock.now() + DISPATCH_MARGIN_MS };
       mayHaveLeft = true;
       const result = await this.flights.send(seq, { method, url, headers, body, policy, ...limits });
       mayHaveLeft = result.kind !== "refused";

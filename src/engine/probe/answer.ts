@@ -89,7 +89,7 @@ function plainWords(response: TargetResponse): string[] {
   return [...new Set(visibleText(response).match(/(?<![\p{L}\d])\p{L}{4,14}(?![\p{L}\d])/gu))];
 }
 
-function asksToSignIn(response: TargetResponse): boolean {
+export function asksToSignIn(response: TargetResponse): boolean {
   const target = redirectTarget(response);
   return target ? /log.?in|sign.?in|auth|sso/i.test(target.pathname) : /type=["']?password/i.test(response.body);
 }

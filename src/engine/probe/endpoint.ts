@@ -1,13 +1,13 @@
 import { z } from "zod";
 import type { Control, Form } from "../crawl/page.ts";
 import { sampleValue } from "../crawl/samples.ts";
-import { decodeSegment, idSegments, withoutQuery } from "../crawl/urls.ts";
+import { decodeSegment, idSegments, isSessionParameter, withoutQuery } from "../crawl/urls.ts";
 
 export const HttpUrl = z.url({ protocol: /^https?$/ });
 
 const Place = z.enum(["query", "body", "json", "path", "cookie", "header"]);
 
-export const Field = z.object({
+const Field = z.object({
   place: Place,
   /** In JSON a path such as `items[0].name`; in GraphQL `operation.argument`. */
   name: z.string(),
@@ -53,12 +53,12 @@ function roleOf({ name, type, value }: Control): Field["role"] {
   return type === "hidden" && (TOKEN_NAME.test(name) || random) ? "token" : "data";
 }
 
-export function queryFields(url: string): Field[] {
+function queryFields(url: string): Field[] {
   return [...new URL(url).searchParams].map(([name, value]) => ({
     place: "query",
     name,
     value: value || sampleValue(name),
-    role: roleOf({ name, type: "text", value }),
+    role: isSessionParameter(name, value) ? "fixed" : roleOf({ name, type: "text", value }),
   }));
 }
 
