@@ -3,6 +3,7 @@ import { accountRoutes } from "./accounts/routes/account.ts";
 import { signInRoutes } from "./accounts/routes/sign-in.ts";
 import { twoFactorRoutes } from "./accounts/routes/two-factor.ts";
 import { announcementRoutes } from "./announcements/routes.ts";
+import { apiDefinitionRoutes } from "./api-definitions/routes.ts";
 import { approvalRoutes } from "./approvals/routes.ts";
 import { auditRoutes } from "./audit/routes.ts";
 import { catalogRoutes } from "./catalogs/routes.ts";
@@ -55,6 +56,7 @@ export const API_GROUPS: RouteGroup[] = [
   invitationRoutes,
   identityRoutes,
   cloningRoutes,
+  apiDefinitionRoutes,
   erasureRoutes,
   runRoutes,
   // Before the findings, whose `:findingId` would take `bulk-status` for an id.

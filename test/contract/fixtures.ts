@@ -56,6 +56,10 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
     const path = `/pentests/${await world.id("pentestId")}/identities`;
     return (await ok(world.tenant.api.post(path, { name: "Fixture", cookies: { sid: "value" } }))).id;
   },
+  definitionId: async (world) => {
+    const path = `/pentests/${await world.id("pentestId")}/api-definitions`;
+    return (await ok(world.tenant.api.post(path, { openapi: "3.0.0", paths: { "/pets": { get: {} } } }))).id;
+  },
   domainId: async (world) => (await ok(world.tenant.api.post("/domains", { host: "shop.example.com" }))).id,
   tokenId: async (world) => (await ok(world.tenant.api.post("/auth/api-tokens", { name: "CI" }))).api_token.id,
   catalog: async () => "cwe",

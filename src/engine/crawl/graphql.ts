@@ -50,7 +50,8 @@ export function graphqlEndpoint(url: string, { kind, roots, document, variables 
 }
 
 function scalarFor(type: string, name: string): unknown {
-  if (type === "Int" || type === "Float") return /^(first|last|limit)$/.test(name) ? 10 : /^(skip|offset)$/.test(name) ? 0 : 1;
+  if (type === "Int" || type === "Float")
+    return /^(first|last|limit)$/.test(name) ? 10 : /^(skip|offset)$/.test(name) ? 0 : 1;
   if (type === "Boolean") return false;
   if (/^date/i.test(type)) return type === "Date" ? "2024-01-15" : "2024-01-15T12:00:00Z";
   return type === "ID" ? "1" : sampleValue(name);
@@ -67,19 +68,31 @@ function inputFor(written: GraphQLInputType, name: string, depth: number): unkno
   if (isEnumType(type)) return type.getValues()[0]?.name;
   if (!isInputObjectType(type)) return scalarFor(getNamedType(written).name, name);
   const fields = Object.values(type.getFields()).filter(
-    (field) => isWorthSending(field) && (isLeafType(getNamedType(field.type)) || (isNonNullType(field.type) && depth < MAX_INPUT_DEPTH)),
+    (field) =>
+      isWorthSending(field) &&
+      (isLeafType(getNamedType(field.type)) || (isNonNullType(field.type) && depth < MAX_INPUT_DEPTH)),
   );
-  return Object.fromEntries(fields.slice(0, MAX_INPUT_FIELDS).map((field) => [field.name, inputFor(field.type, field.name, depth + 1)]));
+  return Object.fromEntries(
+    fields.slice(0, MAX_INPUT_FIELDS).map((field) => [field.name, inputFor(field.type, field.name, depth + 1)]),
+  );
 }
 
 /** An object's plain fields. A wrapper with none, such as a connection, is opened. */
 function selectionOf(written: GraphQLOutputType, depth: number): string {
   const type = getNamedType(written);
   if (isLeafType(type)) return "";
-  const fields = isUnionType(type) ? [] : Object.values(type.getFields()).filter(({ args }) => !args.some(isRequiredArgument));
+  const fields = isUnionType(type)
+    ? []
+    : Object.values(type.getFields()).filter(({ args }) => !args.some(isRequiredArgument));
   const leaves = fields.filter((field) => isLeafType(getNamedType(field.type)));
-  const opened = fields.filter((field) => !leaves.includes(field) && depth < 2 && (leaves.length === 0 || /^(edges|nodes?|items)$/.test(field.name)));
-  const parts = [...leaves.slice(0, MAX_SELECTED).map(({ name }) => name), ...opened.slice(0, 2).map((field) => field.name + selectionOf(field.type, depth + 1))];
+  const opened = fields.filter(
+    (field) =>
+      !leaves.includes(field) && depth < 2 && (leaves.length === 0 || /^(edges|nodes?|items)$/.test(field.name)),
+  );
+  const parts = [
+    ...leaves.slice(0, MAX_SELECTED).map(({ name }) => name),
+    ...opened.slice(0, 2).map((field) => field.name + selectionOf(field.type, depth + 1)),
+  ];
   return ` { ${parts.join(" ") || "__typename"} }`;
 }
 
@@ -100,8 +113,13 @@ function operationFor(kind: GraphqlOperation["kind"], field: GraphQLField<unknow
 export function schemaOperations(data: unknown): GraphqlOperation[] {
   try {
     const schema = buildClientSchema(data as IntrospectionQuery, { assumeValid: true });
-    const roots = [["query", schema.getQueryType()], ["mutation", schema.getMutationType()]] as const;
-    return roots.flatMap(([kind, type]) => Object.values(type?.getFields() ?? {}).map((field) => operationFor(kind, field)));
+    const roots = [
+      ["query", schema.getQueryType()],
+      ["mutation", schema.getMutationType()],
+    ] as const;
+    return roots.flatMap(([kind, type]) =>
+      Object.values(type?.getFields() ?? {}).map((field) => operationFor(kind, field)),
+    );
   } catch {
     return [];
   }
@@ -117,7 +135,9 @@ function writtenOperation(definition: OperationDefinitionNode, given: Record<str
   const roots = definition.selectionSet.selections.flatMap((node) => (node.kind === Kind.FIELD ? node.name.value : []));
   if (definition.operation === "subscription" || roots.every((root) => root.startsWith("__"))) return [];
   // Fragments are often kept in another string.
-  const whole = visit(definition, { FragmentSpread: () => ({ kind: Kind.FIELD, name: { kind: Kind.NAME, value: "__typename" } }) });
+  const whole = visit(definition, {
+    FragmentSpread: () => ({ kind: Kind.FIELD, name: { kind: Kind.NAME, value: "__typename" } }),
+  });
   const variables = (definition.variableDefinitions ?? []).map(({ variable, type, defaultValue }) => {
     const name = variable.name.value;
     const made = defaultValue ? valueFromASTUntyped(defaultValue) : variableFor(type, name);
@@ -135,5 +155,7 @@ export function documentOperations(text: string, given: Record<string, unknown> 
   } catch {
     return [];
   }
-  return document.definitions.flatMap((node) => (node.kind === Kind.OPERATION_DEFINITION ? writtenOperation(node, given) : []));
+  return document.definitions.flatMap((node) =>
+    node.kind === Kind.OPERATION_DEFINITION ? writtenOperation(node, given) : [],
+  );
 }

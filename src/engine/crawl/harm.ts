@@ -94,18 +94,26 @@ export function isHarmfulCall(endpoint: Endpoint, labels: string[]): boolean {
   const url = urlOf(endpoint);
   const reads = endpoint.method === "GET" || endpoint.graphql?.kind === "query";
   // A summary may say "Deletes a pet" as well as "Delete a pet".
-  const names = labels.map(words).filter((label) => !(reads && READING.test(label))).map((label) => label.replace(/^(\w+[^s])s /, "$1 "));
+  const names = labels
+    .map(words)
+    .filter((label) => !(reads && READING.test(label)))
+    .map((label) => label.replace(/^(\w+[^s])s /, "$1 "));
   const parts = [...urlParts(new URL(url)), ...names];
   if (isHarmful(url) || names.some((name) => says(name, ACT)) || parts.some((part) => says(part, API_ACT))) return true;
 
   const sent = endpoint.fields.filter(({ place, role }) => place !== "header" && place !== "path" && role === "data");
-  const own = sent.map(({ name, keys, value }): [string, string] => [String(keys?.findLast((key) => typeof key === "string") ?? name), value]);
+  const own = sent.map(({ name, keys, value }): [string, string] => [
+    String(keys?.findLast((key) => typeof key === "string") ?? name),
+    value,
+  ]);
   if (own.some(([name, value]) => ACTION_PARAMETER.test(name) && says(value, ACT))) return true;
   if (reads) return own.some(([name]) => SENSITIVE_FIELD.test(words(name)));
   const controls = own.map(([name, value]) => ({ name, value, type: isPassword(name) ? "password" : "text" }));
   // Anywhere but at a sign-in, a password makes an account or changes one.
   if (controls.some(({ type }) => type === "password") && !parts.some((part) => SIGN_IN.test(words(part)))) return true;
-  return (names.length > 0 ? names : [""]).some((label) => isHarmfulForm({ method: "POST", action: url, multipart: false, label, controls }));
+  return (names.length > 0 ? names : [""]).some((label) =>
+    isHarmfulForm({ method: "POST", action: url, multipart: false, label, controls }),
+  );
 }
 
 export function isPassword(name: string): boolean {

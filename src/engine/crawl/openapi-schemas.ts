@@ -64,33 +64,50 @@ export class Schemas {
     const inner = [...within, schema];
     const choices = [schema.oneOf, schema.anyOf].find(Array.isArray)?.slice(0, 3) ?? [];
     const choice = choices.find((one) => this.resolve(one).type !== "null");
-    const parts = [...(Array.isArray(schema.allOf) ? schema.allOf.slice(0, MAX_HOPS) : []), ...(choice ? [choice] : [])];
+    const parts = [
+      ...(Array.isArray(schema.allOf) ? schema.allOf.slice(0, MAX_HOPS) : []),
+      ...(choice ? [choice] : []),
+    ];
     const type = Array.isArray(schema.type) ? schema.type.slice(0, 2).find((one) => one !== "null") : schema.type;
     if (parts.length > 0 || schema.properties || type === "object") {
       const values = parts.map((part) => this.example(part, name, inner));
       if (!schema.properties && values.length > 0 && !values.some(isRecord)) return values[0];
-      return Object.fromEntries([...values.filter(isRecord).flatMap(Object.entries), ...this.properties(schema, inner)]);
+      return Object.fromEntries([
+        ...values.filter(isRecord).flatMap(Object.entries),
+        ...this.properties(schema, inner),
+      ]);
     }
-    if (type === "array" || schema.items) return [this.example(schema.items, name, inner)].filter((item) => item !== undefined);
-    if (type === "integer" || type === "number") return typeof schema.minimum === "number" ? Math.max(1, schema.minimum) : 1;
+    if (type === "array" || schema.items)
+      return [this.example(schema.items, name, inner)].filter((item) => item !== undefined);
+    if (type === "integer" || type === "number")
+      return typeof schema.minimum === "number" ? Math.max(1, schema.minimum) : 1;
     if (type === "boolean") return false;
     if (name === "body" && type === undefined) return {};
     const text = (typeof schema.format === "string" && FORMATS.get(schema.format)) || sampleValue(name);
-    const length = (bound: unknown, otherwise: number): number => (typeof bound === "number" ? Math.min(bound, MAX_STRING) : otherwise);
+    const length = (bound: unknown, otherwise: number): number =>
+      typeof bound === "number" ? Math.min(bound, MAX_STRING) : otherwise;
     return text.padEnd(length(schema.minLength, 0), "a").slice(0, length(schema.maxLength, MAX_STRING));
   }
 
   private properties({ properties }: Node, within: Node[]): [string, unknown][] {
-    return this.mapEntries(properties, (key, schema) => (this.resolve(schema).readOnly ? undefined : this.example(schema, key, within)));
+    return this.mapEntries(properties, (key, schema) =>
+      this.resolve(schema).readOnly ? undefined : this.example(schema, key, within),
+    );
   }
 
   private copy(value: unknown, depth: number): unknown {
     if (this.steps-- <= 0 || depth > MAX_DEPTH) return undefined;
     if (typeof value === "string") return value.slice(0, MAX_STRING);
     if (value instanceof Date) return value.toISOString().replace("T00:00:00.000Z", "");
-    if (Array.isArray(value)) return value.slice(0, 2).map((item) => this.copy(item, depth + 1)).filter((item) => item !== undefined);
+    if (Array.isArray(value))
+      return value
+        .slice(0, 2)
+        .map((item) => this.copy(item, depth + 1))
+        .filter((item) => item !== undefined);
     if (ArrayBuffer.isView(value)) return undefined;
-    return isRecord(value) ? Object.fromEntries(this.mapEntries(value, (_, child) => this.copy(child, depth + 1))) : value;
+    return isRecord(value)
+      ? Object.fromEntries(this.mapEntries(value, (_, child) => this.copy(child, depth + 1)))
+      : value;
   }
 
   private mapEntries(object: unknown, make: (key: string, value: unknown) => unknown): [string, unknown][] {

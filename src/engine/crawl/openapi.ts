@@ -1,7 +1,7 @@
 import { load } from "js-yaml";
 import { z } from "zod";
-import { asText, isRecord, Operation } from "./operation.ts";
 import { type Node, Schemas } from "./openapi-schemas.ts";
+import { asText, isRecord, Operation } from "./operation.ts";
 import { resolveUrl } from "./urls.ts";
 
 export const MAX_OPERATIONS = 2000;
@@ -9,7 +9,8 @@ const MAX_PARAMETERS = 50;
 const MAX_TEXT = 500;
 const METHODS = ["get", "post", "put", "patch", "delete"];
 /** Headers that are not a probe's to set. */
-const RESERVED_HEADER = /^(host|accept.*|content-.*|cookie|connection|transfer-encoding|origin)$|auth|token|key|secret|method/i;
+const RESERVED_HEADER =
+  /^(host|accept.*|content-.*|cookie|connection|transfer-encoding|origin)$|auth|token|key|secret|method/i;
 
 /** What a run needs of an OpenAPI file. */
 export const Definition = z.object({
@@ -38,7 +39,9 @@ function parse(text: string): unknown {
       return load(text, { json: true });
     } catch (yamlError) {
       const [format, error] = text.startsWith("{") ? ["JSON", jsonError] : ["YAML", yamlError];
-      throw new UnreadableDefinition(`is not valid ${format}: ${(error as Error).message.split("\n")[0]?.slice(0, 200)}`);
+      throw new UnreadableDefinition(
+        `is not valid ${format}: ${(error as Error).message.split("\n")[0]?.slice(0, 200)}`,
+      );
     }
   }
 }
@@ -47,13 +50,18 @@ const list = (value: unknown): unknown[] => (Array.isArray(value) ? value.slice(
 const words = (value: unknown): string => (typeof value === "object" ? "" : String(value ?? "").slice(0, MAX_TEXT));
 
 function serversOf(document: Node): Pick<Definition, "hosts" | "basePath"> {
-  const written = list(document.servers).filter(isRecord).map(({ url, variables }) =>
-    words(url).replace(/\{([^{}]*)\}/g, (_, name) => {
-      const variable = isRecord(variables) && variables[name];
-      return isRecord(variable) ? words(variable.default) : "";
-    }),
-  );
-  if (document.swagger) written.unshift(`${document.host ? `//${words(document.host)}` : ""}/${words(document.basePath).replace(/^\/+/, "")}`);
+  const written = list(document.servers)
+    .filter(isRecord)
+    .map(({ url, variables }) =>
+      words(url).replace(/\{([^{}]*)\}/g, (_, name) => {
+        const variable = isRecord(variables) && variables[name];
+        return isRecord(variable) ? words(variable.default) : "";
+      }),
+    );
+  if (document.swagger)
+    written.unshift(
+      `${document.host ? `//${words(document.host)}` : ""}/${words(document.basePath).replace(/^\/+/, "")}`,
+    );
   const urls = written.flatMap((url) => resolveUrl(url, "https://relative.invalid/") ?? []);
   return {
     hosts: [...new Set(urls.map(({ host }) => host))].filter((host) => host !== "relative.invalid"),
@@ -67,12 +75,18 @@ function bodyOf(operation: Node, parameters: Node[], schemas: Schemas): Operatio
   const form = parameters.filter((parameter) => parameter.in === "formData");
   if (form.length > 0) {
     const multipart = form.some(({ type }) => type === "file") || list(operation.consumes)[0] === "multipart/form-data";
-    const value = Object.fromEntries(form.map((field) => [words(field.name), schemas.example(field, words(field.name))]));
+    const value = Object.fromEntries(
+      form.map((field) => [words(field.name), schemas.example(field, words(field.name))]),
+    );
     return { encoding: multipart ? "multipart" : "urlencoded", value };
   }
   const { content } = schemas.resolve(operation.requestBody);
   const offered = Object.entries(isRecord(content) ? content : {});
-  for (const [encoding, pattern] of [["json", /json|\*\/\*/], ["urlencoded", /urlencoded/], ["multipart", /multipart/]] as const) {
+  for (const [encoding, pattern] of [
+    ["json", /json|\*\/\*/],
+    ["urlencoded", /urlencoded/],
+    ["multipart", /multipart/],
+  ] as const) {
     const media = offered.find(([type]) => pattern.test(type))?.[1];
     if (isRecord(media)) return { encoding, value: schemas.exampleOfHolder(media, "body") };
   }
@@ -90,7 +104,9 @@ function readOperation(method: string, path: string, item: Node, schemas: Schema
   return {
     method: method.toUpperCase(),
     path: `/${path.replace(/^[/\\\s]+/, "").slice(0, MAX_TEXT)}`,
-    labels: [words(operation.operationId).split(".").at(-1) ?? "", words(operation.summary)].filter(Boolean).map((label) => label.slice(0, 80)),
+    labels: [words(operation.operationId).split(".").at(-1) ?? "", words(operation.summary)]
+      .filter(Boolean)
+      .map((label) => label.slice(0, 80)),
     pathValues: valuesIn("path"),
     query: valuesIn("query"),
     headers: valuesIn("header", ({ name }) => /^[\w-]+$/.test(words(name)) && !RESERVED_HEADER.test(words(name))),
@@ -102,8 +118,10 @@ function readOperation(method: string, path: string, item: Node, schemas: Schema
 export function readDefinition(text: string): Definition {
   const document = parse(text.trim());
   const version = isRecord(document) ? words(document.openapi ?? document.swagger) : "";
-  if (!isRecord(document) || !version) throw new UnreadableDefinition('has no "openapi" or "swagger" field, so it is no OpenAPI file');
-  if (!/^[23](\.|$)/.test(version)) throw new UnreadableDefinition(`is of version ${version.slice(0, 20)}, and only OpenAPI 2 and 3 are read`);
+  if (!isRecord(document) || !version)
+    throw new UnreadableDefinition('has no "openapi" or "swagger" field, so it is no OpenAPI file');
+  if (!/^[23](\.|$)/.test(version))
+    throw new UnreadableDefinition(`is of version ${version.slice(0, 20)}, and only OpenAPI 2 and 3 are read`);
 
   const schemas = new Schemas(document);
   const operations: Operation[] = [];

@@ -45,13 +45,20 @@ export function fillPath({ path, pathValues }: Operation, base: string): { url: 
   if (!url) return null;
   const fields: Field[] = [];
   const valueFor = (name: string): string => (pathValues && Object.hasOwn(pathValues, name) && pathValues[name]) || "1";
-  const filled = (text: string): string => text.replace(/%7B(.*?)%7D/g, (_, name) => encodeSegment(valueFor(decodeSegment(name))));
+  const filled = (text: string): string =>
+    text.replace(/%7B(.*?)%7D/g, (_, name) => encodeSegment(valueFor(decodeSegment(name))));
   const segments = url.pathname.split("/").map((segment, index) => {
     const [, written, rest = ""] = /^%7B(.*?)%7D(.*)$/.exec(segment) ?? [];
     if (written !== undefined) {
       const given = decodeSegment(written);
       const name = fields.some((field) => field.name === given) ? `${given}${fields.length + 1}` : given;
-      fields.push({ place: "path", name, value: valueFor(given), role: "data", segment: { index, suffix: filled(rest) } });
+      fields.push({
+        place: "path",
+        name,
+        value: valueFor(given),
+        role: "data",
+        segment: { index, suffix: filled(rest) },
+      });
     }
     return filled(segment);
   });
@@ -67,7 +74,13 @@ export function operationEndpoint(operation: Operation, base: string): Endpoint 
   const link = linkEndpoint(filled.url.href);
   const written = link.fields.filter(({ place }) => place === "query" || filled.fields.length === 0);
   const query = dataFields("query", operation.query).filter(({ name }) => !filled.url.searchParams.has(name));
-  const fields = [...written, ...query, ...filled.fields, ...bodyFields(operation), ...dataFields("header", operation.headers)];
+  const fields = [
+    ...written,
+    ...query,
+    ...filled.fields,
+    ...bodyFields(operation),
+    ...dataFields("header", operation.headers),
+  ];
   const accept: Field = { place: "header", name: "Accept", value: "application/json, */*;q=0.8", role: "fixed" };
   const encoding = operation.body?.encoding ?? (method === "GET" ? "urlencoded" : "json");
   return { ...link, method, encoding, fields: [...fields, accept] };

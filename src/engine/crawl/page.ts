@@ -55,13 +55,17 @@ interface Page {
 }
 
 function scriptsIn(elements: Element[], base: string): Pick<Page, "scriptUrls" | "inlineScripts"> {
-  const scripts = elements.filter(({ name, attribs }) => name === "script" && /^$|script|module/i.test(attribs.type ?? ""));
+  const scripts = elements.filter(
+    ({ name, attribs }) => name === "script" && /^$|script|module/i.test(attribs.type ?? ""),
+  );
   const preloads = elements.filter(({ name, attribs }) => name === "link" && /\.m?js(\?|$)/.test(attribs.href ?? ""));
   const references = [...scripts.map(({ attribs }) => attribs.src), ...preloads.map(({ attribs }) => attribs.href)];
   const handlers = elements.flatMap(({ attribs }) => Object.entries(attribs).filter(([name]) => name.startsWith("on")));
   return {
     scriptUrls: references.flatMap((reference) => (reference && resolveUrl(reference, base)?.href) || []),
-    inlineScripts: [...new Set([...scripts.map(DomUtils.textContent), ...handlers.map(([, code]) => code)])].filter(Boolean),
+    inlineScripts: [...new Set([...scripts.map(DomUtils.textContent), ...handlers.map(([, code]) => code)])].filter(
+      Boolean,
+    ),
   };
 }
 

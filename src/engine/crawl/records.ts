@@ -11,7 +11,9 @@ const LINK_KEY = /(^|_)(href|url|uri|link|self|next|prev|previous|location|path|
 
 function rowOf(record: Record<string, unknown>): Row {
   const plain = Object.entries(record).filter(
-    ([key, value]) => !SECRET_KEY.test(key) && (typeof value === "number" || (typeof value === "string" && value !== "" && value.length <= MAX_VALUE)),
+    ([key, value]) =>
+      !SECRET_KEY.test(key) &&
+      (typeof value === "number" || (typeof value === "string" && value !== "" && value.length <= MAX_VALUE)),
   );
   return Object.fromEntries(plain.slice(0, MAX_KEYS)) as Row;
 }
@@ -20,7 +22,12 @@ function rowOf(record: Record<string, unknown>): Row {
 export function rowsOf(json: unknown, depth = 0): Row[] {
   if (Array.isArray(json)) return json.slice(0, MAX_ROWS).filter(isRecord).map(rowOf);
   if (!isRecord(json) || depth > 2 || idOf(rowOf(json)) !== undefined) return [];
-  return Object.values(json).slice(0, MAX_KEYS).map((child) => rowsOf(child, depth + 1)).find((rows) => rows.length > 0) ?? [];
+  return (
+    Object.values(json)
+      .slice(0, MAX_KEYS)
+      .map((child) => rowsOf(child, depth + 1))
+      .find((rows) => rows.length > 0) ?? []
+  );
 }
 
 /** The one record that an answer describes, out of an envelope such as `data`. */

@@ -60,7 +60,9 @@ export class Slugs {
 
   private namesIn(folder: string): Set<string> {
     const prefix = `name:${folder} `;
-    const names = this.folders.get(folder) ?? new Set(this.notebook.list(prefix, MAX_AT_ROOT + 1).map(({ key }) => key.slice(prefix.length)));
+    const names =
+      this.folders.get(folder) ??
+      new Set(this.notebook.list(prefix, MAX_AT_ROOT + 1).map(({ key }) => key.slice(prefix.length)));
     this.folders.set(folder, names);
     return names;
   }

@@ -12,8 +12,13 @@ const SIGN_IN_LINKS = 8;
 export function isShell(response: TargetResponse): boolean {
   const { body } = response;
   if (!isHtml(response) || !/<script\b/i.test(body) || /<form\b/i.test(body)) return false;
-  const mounts = /<(app-\w+|[\w-]+-(root|app))\b|\bid=["']?(root|app|main|__next|__nuxt)\b|\bng-(app|view)\b/i.test(body);
-  const shown = visibleText({ ...response, body: body.replace(/<(noscript|title)\b[^<]*(?:<(?!\/?\1)[^<]*){0,20}<\/\1>/gi, "") });
+  const mounts = /<(app-\w+|[\w-]+-(root|app))\b|\bid=["']?(root|app|main|__next|__nuxt)\b|\bng-(app|view)\b/i.test(
+    body,
+  );
+  const shown = visibleText({
+    ...response,
+    body: body.replace(/<(noscript|title)\b[^<]*(?:<(?!\/?\1)[^<]*){0,20}<\/\1>/gi, ""),
+  });
   const { length } = shown.replace(/\s+/g, " ").trim();
   return mounts ? length < SHELL_TEXT : length < 20 && !/<a\b/i.test(body);
 }
@@ -27,7 +32,9 @@ export function sightingOf(response: TargetResponse): Sighting | null {
     return isFile || /script|css|^image/.test(header(response, "content-type")) ? null : "data";
   }
   if (isShell(response)) return "shell";
-  const isBare = (): boolean => visibleText(response).replace(/\s+/g, " ").length < SIGN_IN_TEXT && response.body.split(/<a\s/i).length <= SIGN_IN_LINKS;
+  const isBare = (): boolean =>
+    visibleText(response).replace(/\s+/g, " ").length < SIGN_IN_TEXT &&
+    response.body.split(/<a\s/i).length <= SIGN_IN_LINKS;
   return asksToSignIn(response) && isBare() ? "sign-in" : "content";
 }
 

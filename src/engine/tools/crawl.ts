@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { shownNotes } from "../access/shown.ts";
 import { looksLikeDefinition } from "../crawl/openapi.ts";
 import { Operation } from "../crawl/operation.ts";
 import { soleRow } from "../crawl/records.ts";
@@ -48,13 +49,19 @@ function take(found: Discovery, endpoint: Endpoint, answer: Answer): void {
   const { url, status, body } = response;
   found.queue(checkTasks({ kind: "answer", endpoint, answer }));
   if (isSuccess(response) && looksLikeDefinition(body) && !isHtml(response)) {
-    if (response.truncated) found.ceiling("definition size", `The API definition ${new URL(url).pathname} is too large to read.`);
+    if (response.truncated)
+      found.ceiling("definition size", `The API definition ${new URL(url).pathname} is too large to read.`);
     offerDefinition(found, body, url);
     return;
   }
+  for (const { key, value } of shownNotes(answer)) found.note(key, value);
   const sighting = sightingOf(response);
   if (sighting) found.note(`seen:${sighting} ${url}`, true);
-  found.note(`page:${url}`, { status, type: header(response, "content-type").slice(0, 100), fingerprint: fingerprint(response) });
+  found.note(`page:${url}`, {
+    status,
+    type: header(response, "content-type").slice(0, 100),
+    fingerprint: fingerprint(response),
+  });
   if (status < 400) found.note(REACHED + endpointShape(endpoint), true);
   const isGraphql = /\/(graphql|gql)\/?$/i.test(endpoint.url);
   if (isGraphql) found.queue([graphqlTask(endpoint.url, false)]);
@@ -93,7 +100,8 @@ async function readLink(task: Task, url: string, bench: Workbench): Promise<Task
   // A hop in scope is a task of its own, which keeps its cookies and inputs. A hop out of scope is put to the gate,
   // so that the ledger shows it being refused.
   const hop = redirectTarget(answer.response);
-  if (hop && !bench.traffic.inScope(hop.href)) await prober.send({ method: "GET", url, follow: 1 }).catch(passUnanswered);
+  if (hop && !bench.traffic.inScope(hop.href))
+    await prober.send({ method: "GET", url, follow: 1 }).catch(passUnanswered);
   return found.result(prober.cookies.notes());
 }
 
@@ -112,7 +120,8 @@ async function readGuess(endpoint: Endpoint, bench: Workbench): Promise<TaskResu
   const prober = proberFor(bench);
   const found = new Discovery(bench);
   const answer = await ask(prober, toRequest(endpoint)).catch(passUnanswered);
-  if (!answer || [404, 405, 410, 501].includes(answer.response.status) || isCatchAll(found, answer)) return found.result();
+  if (!answer || [404, 405, 410, 501].includes(answer.response.status) || isCatchAll(found, answer))
+    return found.result();
   if (answer.response.status < 400) take(found, endpoint, answer);
   else {
     found.queue(checkTasks({ kind: "answer", endpoint, answer }));

@@ -3,7 +3,15 @@ import { isHarmful, isHarmfulForm, isHarmfulLabel } from "../crawl/harm.ts";
 import { type Form, type Link, readPage } from "../crawl/page.ts";
 import { idOf, linksIn, rowsOf } from "../crawl/records.ts";
 import { endpointShape, genericUrl, Slugs } from "../crawl/shapes.ts";
-import { handlerShape, isWorthReading, pageShape, pathShape, resolveUrl, withoutQuery, withoutSession } from "../crawl/urls.ts";
+import {
+  handlerShape,
+  isWorthReading,
+  pageShape,
+  pathShape,
+  resolveUrl,
+  withoutQuery,
+  withoutSession,
+} from "../crawl/urls.ts";
 import { isHtml, isSuccess, parseJson, redirectTarget } from "../probe/answer.ts";
 import { type Endpoint, formEndpoint, linkEndpoint } from "../probe/endpoint.ts";
 import { maskText } from "../probe/excerpt.ts";
@@ -125,7 +133,8 @@ export class Discovery {
   read(response: TargetResponse): Leads {
     const redirect = redirectTarget(response);
     if (redirect) return { links: [{ url: redirect.href, label: "" }], guesses: [], scripts: null };
-    if (!isHtml(response)) return { links: [], guesses: isSuccess(response) ? this.readJson(response) : [], scripts: null };
+    if (!isHtml(response))
+      return { links: [], guesses: isSuccess(response) ? this.readJson(response) : [], scripts: null };
     const page = readPage(response.body, response.url);
     this.slugs.learn(page.forms.map(({ action }) => new URL(action)));
     const asked = page.forms.flatMap((form) => this.readForm(form, response.url));
@@ -137,7 +146,11 @@ export class Discovery {
   }
 
   result(notes: Note[] = []): TaskResult {
-    return { tasks: [...this.tasks.values()], notes: [...this.notes.values(), ...this.slugs.notes, ...notes], observations: [] };
+    return {
+      tasks: [...this.tasks.values()],
+      notes: [...this.notes.values(), ...this.slugs.notes, ...notes],
+      observations: [],
+    };
   }
 
   private readForm(form: Form, page: string): Link[] {
@@ -156,7 +169,9 @@ export class Discovery {
     const json = parseJson(body);
     if (!json) return [];
     // An address in data, such as a user's home page, says nothing of which hosts the site calls.
-    const links = linksIn(json).flatMap((link) => resolveUrl(link, url)?.href ?? []).filter((link) => this.bench.traffic.inScope(link));
+    const links = linksIn(json)
+      .flatMap((link) => resolveUrl(link, url)?.href ?? [])
+      .filter((link) => this.bench.traffic.inScope(link));
     const rows = rowsOf(json);
     if (rows.length === 0) return links;
     const collection = withoutQuery(url).replace(/\/$/, "");

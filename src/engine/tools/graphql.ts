@@ -22,7 +22,8 @@ export function graphqlTask(url: string, named: boolean): Task {
 }
 
 export function noteGraphqlOperations(found: Discovery, operations: GraphqlOperation[]): void {
-  for (const operation of operations.slice(0, MAX_OPERATIONS)) found.note(`graphql-operation:${digest(JSON.stringify(operation))}`, operation);
+  for (const operation of operations.slice(0, MAX_OPERATIONS))
+    found.note(`graphql-operation:${digest(JSON.stringify(operation))}`, operation);
 }
 
 function mayBeGraphql({ response }: Answer): boolean {
@@ -32,7 +33,10 @@ function mayBeGraphql({ response }: Answer): boolean {
 }
 
 /** Finds out whether a URL speaks GraphQL, and asks for its schema. */
-export async function readGraphql({ graphql: url, named }: z.infer<typeof GraphqlTask>, bench: Workbench): Promise<TaskResult> {
+export async function readGraphql(
+  { graphql: url, named }: z.infer<typeof GraphqlTask>,
+  bench: Workbench,
+): Promise<TaskResult> {
   const found = new Discovery(bench);
   if (bench.notebook.get(`graphql:${url}`)) return found.result();
   const prober = new Prober(bench, { technique: "crawl", references: [], classes: [] }, 2);
@@ -51,9 +55,14 @@ export async function readGraphql({ graphql: url, named }: z.infer<typeof Graphq
   found.note(`graphql:${url}`, true);
   found.queue(checkTasks({ kind: "answer", endpoint, answer }));
   const operations = schemaOperations(json.data);
-  if (operations.length > MAX_OPERATIONS) found.ceiling("operations", `A GraphQL schema has more than ${MAX_OPERATIONS} operations, and the rest were left out.`);
+  if (operations.length > MAX_OPERATIONS)
+    found.ceiling(
+      "operations",
+      `A GraphQL schema has more than ${MAX_OPERATIONS} operations, and the rest were left out.`,
+    );
   for (const operation of operations.slice(0, MAX_OPERATIONS)) offerGraphql(found, url, operation, "definition");
-  if (operations.length === 0) found.queue([{ key: `queries:${url}`, tool: "map_inputs", target: url, input: { queriesFor: url } }]);
+  if (operations.length === 0)
+    found.queue([{ key: `queries:${url}`, tool: "map_inputs", target: url, input: { queriesFor: url } }]);
   return found.result();
 }
 

@@ -76,9 +76,16 @@ async function mapEndpoint(task: Task, shape: string, bench: Workbench): Promise
   found.queue(checkTasks({ kind: "endpoint", key: shape, endpoint: { ...endpoint, ...shown } }));
   // Without a login, every probe would meet the same refusal.
   if (outcome === "refused" && answer?.response.status === 401) return found.result();
-  queueInputs(found, shape, [endpoint, ...others].map((example) => ({ ...example, ...shown })));
+  queueInputs(
+    found,
+    shape,
+    [endpoint, ...others].map((example) => ({ ...example, ...shown })),
+  );
   const url = urlOf(endpoint);
-  if (endpoint.method === "GET" && ["content", "data", "sign-in"].some((kind) => bench.notebook.get(`seen:${kind} ${url}`))) {
+  if (
+    endpoint.method === "GET" &&
+    ["content", "data", "sign-in"].some((kind) => bench.notebook.get(`seen:${kind} ${url}`))
+  ) {
     found.queue([ambientTask(endpoint, shape)]);
   }
   return found.result();

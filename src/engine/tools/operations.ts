@@ -30,7 +30,10 @@ function offer(found: Discovery, endpoint: Endpoint, labels: string[], source: S
     return;
   }
   if (source === "definition") {
-    found.note(DESCRIBED + endpointShape(endpoint), `${method} ${new URL(url).pathname}${graphql ? ` ${graphql.name}` : ""}`);
+    found.note(
+      DESCRIBED + endpointShape(endpoint),
+      `${method} ${new URL(url).pathname}${graphql ? ` ${graphql.name}` : ""}`,
+    );
   }
   if (method === "GET") found.guess(endpoint);
   // By the time it is mapped, the crawl has seen the ids that its path needs.
@@ -70,7 +73,9 @@ function rootOn(asset: URL, { basePath, operations }: Definition): string {
 export function definitionTasks(definitions: Definition[], assets: URL[]): Task[] {
   return definitions.flatMap((definition) => {
     const named = assets.filter(({ host }) => definition.hosts.includes(host));
-    return (named.length > 0 ? named : assets).flatMap((asset) => operationTasks(definition, rootOn(asset, definition)));
+    return (named.length > 0 ? named : assets).flatMap((asset) =>
+      operationTasks(definition, rootOn(asset, definition)),
+    );
   });
 }
 
@@ -84,10 +89,15 @@ export function offerDefinition(found: Discovery, text: string, url: string): vo
     throw error;
   }
   if (definition.operations.length > MAX_OPERATIONS) {
-    found.ceiling("operations", `An API definition has more than ${MAX_OPERATIONS} operations, and the rest were left out.`);
+    found.ceiling(
+      "operations",
+      `An API definition has more than ${MAX_OPERATIONS} operations, and the rest were left out.`,
+    );
   }
   const { host, origin } = new URL(url);
-  const others = definition.hosts.includes(host) ? [] : definition.hosts.flatMap((name) => resolveUrl(`//${name}`, url) ?? []);
+  const others = definition.hosts.includes(host)
+    ? []
+    : definition.hosts.flatMap((name) => resolveUrl(`//${name}`, url) ?? []);
   const served = others.find(({ href }) => found.inScope(href))?.origin ?? origin;
   found.queue(operationTasks(definition, served + definition.basePath));
 }

@@ -1,3 +1,4 @@
+import type { Definition } from "../crawl/openapi.ts";
 import { resolveUrl } from "../crawl/urls.ts";
 import { Unanswered } from "../probe/prober.ts";
 import { type Task, type TaskResult, type ToolId, UNTESTED, type Workbench } from "../work.ts";
@@ -5,6 +6,7 @@ import { runCheck } from "./checking.ts";
 import { crawl } from "./crawl.ts";
 import { crawlTask } from "./discovery.ts";
 import { mapInputs } from "./map-inputs.ts";
+import { definitionTasks } from "./operations.ts";
 import { readSiteFile, rootTasks } from "./site-files.ts";
 
 const TOOLS: Record<ToolId, (task: Task, bench: Workbench) => Promise<TaskResult>> = {
@@ -19,12 +21,16 @@ const TOOLS: Record<ToolId, (task: Task, bench: Workbench) => Promise<TaskResult
   test_access: runCheck,
 };
 
-export function firstTasks(assetUrls: string[]): Task[] {
-  const tasks = assetUrls.flatMap((asset) => {
+export function firstTasks(assetUrls: string[], definitions: Definition[] = []): Task[] {
+  const assets = assetUrls.map((asset) => {
     const url = resolveUrl(asset);
     if (!url) throw new Error(`The asset "${asset}" is not an http or https URL`);
-    return [crawlTask(url), ...rootTasks(new URL(".", url))];
+    return url;
   });
+  const tasks = [
+    ...assets.flatMap((url) => [crawlTask(url), ...rootTasks(new URL(".", url))]),
+    ...definitionTasks(definitions, assets),
+  ];
   return [...new Map(tasks.map((task) => [task.key, task])).values()];
 }
 

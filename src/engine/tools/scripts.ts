@@ -29,12 +29,21 @@ function offerScript(found: Discovery, script: string | undefined, base: string,
   // A file's query only defeats caches, while a program's chooses what it serves.
   const key = `script:${/\.m?js$/.test(url.pathname) ? withoutQuery(script) : script}`;
   found.note(key, true);
-  found.queue([{ key, tool: "crawl", target: script, input: { script, base, linked }, group: { name: "scripts", limit: MAX_SCRIPTS } }]);
+  found.queue([
+    {
+      key,
+      tool: "crawl",
+      target: script,
+      input: { script, base, linked },
+      group: { name: "scripts", limit: MAX_SCRIPTS },
+    },
+  ]);
 }
 
 function takeFrom(found: Discovery, source: string, url: string, base: string): void {
   const facts = readScript(source);
-  if (facts.calls.length > MAX_CALLS) found.ceiling("calls", `A script makes more than ${MAX_CALLS} calls, and the rest were left out.`);
+  if (facts.calls.length > MAX_CALLS)
+    found.ceiling("calls", `A script makes more than ${MAX_CALLS} calls, and the rest were left out.`);
   for (const call of facts.calls.slice(0, MAX_CALLS)) offerOperation(found, call, base, "script");
   for (const mention of facts.mentions.slice(0, MAX_MENTIONS)) {
     const endpoint = operationEndpoint(mention, base);
@@ -58,7 +67,11 @@ function takeFrom(found: Discovery, source: string, url: string, base: string): 
 }
 
 /** Queues a page's linked scripts, and reads its inline ones together, as they share their names. */
-export function takeScripts(found: Discovery, url: string, page: { base: string; scriptUrls: string[]; inlineScripts: string[] }): void {
+export function takeScripts(
+  found: Discovery,
+  url: string,
+  page: { base: string; scriptUrls: string[]; inlineScripts: string[] },
+): void {
   for (const script of page.scriptUrls) offerScript(found, script, page.base, true);
   const source = page.inlineScripts.slice(0, MAX_INLINE).join("\n;\n");
   const key = `inline:${digest(new URL(".", page.base).href + source)}`;
@@ -67,14 +80,19 @@ export function takeScripts(found: Discovery, url: string, page: { base: string;
   takeFrom(found, source, url, page.base);
 }
 
-export async function readLinkedScript({ script, base, linked }: z.infer<typeof ScriptTask>, bench: Workbench): Promise<TaskResult> {
+export async function readLinkedScript(
+  { script, base, linked }: z.infer<typeof ScriptTask>,
+  bench: Workbench,
+): Promise<TaskResult> {
   const found = new Discovery(bench);
   const prober = new Prober(bench, { technique: "crawl", references: [], classes: [] }, 4);
   const asked = prober.send({ method: "GET", url: script, maxBytes: LARGE_BODY }).then((first) => prober.follow(first));
   const answer = await (linked ? asked : asked.catch(passUnanswered));
-  if (!answer || !isSuccess(answer.response) || (isHtml(answer.response) && /^\s*</.test(answer.response.body))) return found.result();
+  if (!answer || !isSuccess(answer.response) || (isHtml(answer.response) && /^\s*</.test(answer.response.body)))
+    return found.result();
   const { body, truncated, url } = answer.response;
-  if (truncated) found.ceiling("script size", `Only the start of the script ${new URL(url).pathname} was read, as it is too large.`);
+  if (truncated)
+    found.ceiling("script size", `Only the start of the script ${new URL(url).pathname} was read, as it is too large.`);
   found.queue(checkTasks({ kind: "answer", endpoint: linkEndpoint(script), answer }));
   takeFrom(found, body, url, base);
   return found.result();
@@ -87,7 +105,8 @@ export function joinChunks({ base }: z.infer<typeof ChunksTask>, bench: Workbenc
   const ids = bench.notebook.list(`chunk-id:${origin} `, MAX_SCRIPTS);
   for (const note of bench.notebook.list(`chunk-name:${origin} `, 3)) {
     const { name, url } = z.object({ name: z.string(), url: z.string() }).parse(note.value);
-    for (const { value } of ids) offerScript(found, chunkUrl(name.replaceAll(CHUNK_ID, String(value)), url), base, false);
+    for (const { value } of ids)
+      offerScript(found, chunkUrl(name.replaceAll(CHUNK_ID, String(value)), url), base, false);
   }
   return found.result();
 }

@@ -64,7 +64,11 @@ function planRoot(found: Discovery, url: string): void {
   offerFile(found, "sitemap", "sitemap.xml", url);
   if (!found.bench.traffic.inScope(url)) return;
   found.queue([fileTask("definitions", new URL(url)), ...checkTasks({ kind: "root", url })]);
-  found.queue(GRAPHQL_PATHS.filter((path) => found.bench.traffic.inScope(url + path)).map((path) => graphqlTask(url + path, false)));
+  found.queue(
+    GRAPHQL_PATHS.filter((path) => found.bench.traffic.inScope(url + path)).map((path) =>
+      graphqlTask(url + path, false),
+    ),
+  );
 }
 
 /** Looks at the usual paths until one holds an OpenAPI file, or the site stops answering. */
@@ -75,12 +79,16 @@ async function findDefinition(found: Discovery, root: string): Promise<void> {
     const first = await prober.send({ method: "GET", url, maxBytes: LARGE_BODY }).catch(passUnanswered);
     if (!first) return;
     // Only a redirect to the same name, as with a slash added, is worth a request.
-    const stays = first.response.headers.some(([name, value]) => name === "location" && /api|swagger/.test(value.split("?")[0] ?? ""));
+    const stays = first.response.headers.some(
+      ([name, value]) => name === "location" && /api|swagger/.test(value.split("?")[0] ?? ""),
+    );
     const { response } = (stays && (await prober.follow(first).catch(passUnanswered))) || first;
     if (!isSuccess(response)) continue;
-    if (isHtml(response) && /swagger-ui|redoc|rapi-doc/i.test(response.body)) found.crawl([{ url: response.url, label: "" }]);
+    if (isHtml(response) && /swagger-ui|redoc|rapi-doc/i.test(response.body))
+      found.crawl([{ url: response.url, label: "" }]);
     if (!looksLikeDefinition(response.body)) continue;
-    if (response.truncated) found.ceiling("definition size", `The API definition ${new URL(url).pathname} is too large to read.`);
+    if (response.truncated)
+      found.ceiling("definition size", `The API definition ${new URL(url).pathname} is too large to read.`);
     offerDefinition(found, response.body, response.url);
     return;
   }
@@ -95,7 +103,9 @@ function references(kind: "robots" | "sitemap", body: string): { pages: string[]
     };
   }
   const document = parseDocument(body, { xmlMode: true });
-  const locations = DomUtils.getElementsByTagName("loc", document).map((location) => DomUtils.textContent(location).trim());
+  const locations = DomUtils.getElementsByTagName("loc", document).map((location) =>
+    DomUtils.textContent(location).trim(),
+  );
   const isIndex = DomUtils.getElementsByTagName("sitemapindex", document).length > 0;
   return isIndex ? { pages: [], sitemaps: locations } : { pages: locations, sitemaps: [] };
 }

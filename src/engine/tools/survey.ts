@@ -15,13 +15,23 @@ function sightingGaps(notebook: Notebook, signedIn: boolean): Gap[] {
   const closed = count("refusal") + count("sign-in");
   const gaps: Gap[] = [];
   if (count("block") > 0 && open + count("shell") + count("sign-in") === 0) {
-    gaps.push({ kind: "blocked", detail: "The site answered with a block page. Let the test's traffic through its firewall." });
+    gaps.push({
+      kind: "blocked",
+      detail: "The site answered with a block page. Let the test's traffic through its firewall.",
+    });
   }
   if (count("shell") > 0 && open === 0) {
-    gaps.push({ kind: "script_only_app", detail: "Only the empty shell of a script-driven app was reached. Upload its API definition, or add its API as an asset." });
+    gaps.push({
+      kind: "script_only_app",
+      detail:
+        "Only the empty shell of a script-driven app was reached. Upload its API definition, or add its API as an asset.",
+    });
   }
   if (!signedIn && closed > 0 && open <= LITTLE && count("refusal") >= open * LITTLE) {
-    gaps.push({ kind: "auth_required", detail: "The site showed little but refusals or a sign-in page. Add an identity to test what lies behind them." });
+    gaps.push({
+      kind: "auth_required",
+      detail: "The site showed little but refusals or a sign-in page. Add an identity to test what lies behind them.",
+    });
   }
   return gaps;
 }
@@ -36,10 +46,16 @@ function operationGaps(notebook: Notebook): Gap[] {
 }
 
 function ceilingGaps(notebook: Notebook): Gap[] {
-  const limits = [["script", MAX_SCRIPTS], ["sitemap", MAX_SITEMAPS]] as const;
+  const limits = [
+    ["script", MAX_SCRIPTS],
+    ["sitemap", MAX_SITEMAPS],
+  ] as const;
   return limits
     .filter(([name, limit]) => notebook.list(`${name}:`, limit + 1).length > limit)
-    .map(([name, limit]) => ({ kind: "ceiling", detail: `The site has more than ${limit} ${name}s, and the rest were not read.` }));
+    .map(([name, limit]) => ({
+      kind: "ceiling",
+      detail: `The site has more than ${limit} ${name}s, and the rest were not read.`,
+    }));
 }
 
 /** What a run's notes say of how much it saw. */
@@ -49,7 +65,12 @@ export function survey(notebook: Notebook): Survey {
   const identities = names("identity:");
   const noted = notebook.list(GAP, MAX_LISTED).map(({ value }) => value as Gap);
   return {
-    gaps: [...noted, ...sightingGaps(notebook, identities.length > 0), ...operationGaps(notebook), ...ceilingGaps(notebook)],
+    gaps: [
+      ...noted,
+      ...sightingGaps(notebook, identities.length > 0),
+      ...operationGaps(notebook),
+      ...ceilingGaps(notebook),
+    ],
     identities,
     outsideHosts: names("outside:"),
   };

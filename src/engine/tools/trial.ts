@@ -39,18 +39,23 @@ function realValue(endpoint: Endpoint, { name, segment }: Field, notebook: Noteb
   const [nested] = notebook.list(`rows:${parent}/`, 1).flatMap(({ value }) => Rows.parse(value));
   if (nested) return valueIn(nested, name) ?? idOf(nested);
   if (name === "id") return undefined;
-  const rows = notebook.list(`rows:${new URL(endpoint.url).origin}/`, MAX_COLLECTIONS).flatMap(({ value }) => Rows.parse(value));
+  const rows = notebook
+    .list(`rows:${new URL(endpoint.url).origin}/`, MAX_COLLECTIONS)
+    .flatMap(({ value }) => Rows.parse(value));
   return rows.map((row) => valueIn(row, name)).find(Boolean);
 }
 
 function withRealIds(endpoint: Endpoint, notebook: Notebook): Endpoint {
-  const fields = endpoint.fields.map((field) => (field.place === "path" ? { ...field, value: realValue(endpoint, field, notebook) ?? field.value } : field));
+  const fields = endpoint.fields.map((field) =>
+    field.place === "path" ? { ...field, value: realValue(endpoint, field, notebook) ?? field.value } : field,
+  );
   return { ...endpoint, fields, url: withoutQuery(urlOf({ ...endpoint, fields })) };
 }
 
 /** A write whose body no script shows probably takes the fields that reading the same address gives. */
 function withLikelyBody(endpoint: Endpoint, notebook: Notebook): Endpoint {
-  const isBare = endpoint.method !== "GET" && endpoint.encoding === "json" && !endpoint.fields.some(({ place }) => place === "json");
+  const isBare =
+    endpoint.method !== "GET" && endpoint.encoding === "json" && !endpoint.fields.some(({ place }) => place === "json");
   if (!isBare) return endpoint;
   const shape = shapeBefore(endpoint);
   const row = Rows.parse(notebook.get(`rows:${shape}`))[0] ?? StoredRow.catch({}).parse(notebook.get(`row:${shape}`));
@@ -60,7 +65,11 @@ function withLikelyBody(endpoint: Endpoint, notebook: Notebook): Endpoint {
 }
 
 /** Sends a described call with what the crawl has learnt, and as it was described if that is refused. */
-export async function tryCall(described: Endpoint, prober: Prober, notebook: Notebook): Promise<{ endpoint: Endpoint; answer: Answer }> {
+export async function tryCall(
+  described: Endpoint,
+  prober: Prober,
+  notebook: Notebook,
+): Promise<{ endpoint: Endpoint; answer: Answer }> {
   const filled = withLikelyBody(described, notebook);
   const real = withRealIds(filled, notebook);
   const endpoint = isHarmful(urlOf(real)) ? filled : real;
@@ -90,9 +99,20 @@ export function placesShowing(endpoint: Endpoint, answer: Answer | null, { noteb
   const own = endpoint.url.replace(/\/$/, "");
   const parent = own.slice(0, Math.max(own.lastIndexOf("/"), new URL(own).origin.length));
   const read = [own, `${own}/`, parent, `${parent}/`].filter((url) => worked(notebook.get(`page:${url}`)));
-  const beside = notebook.list(`page:${parent}/`, 20).filter(({ value }) => worked(value) && parent !== new URL(own).origin);
-  const created = answer && !endpoint.graphql && endpoint.method === "POST" ? idOf(soleRow(parseJson(answer.response.body))) : undefined;
-  const all = [pointed, endpoint.formPage, ...read, created && `${own}/${encodeSegment(created)}`, ...beside.map(({ key }) => key.slice("page:".length))];
+  const beside = notebook
+    .list(`page:${parent}/`, 20)
+    .filter(({ value }) => worked(value) && parent !== new URL(own).origin);
+  const created =
+    answer && !endpoint.graphql && endpoint.method === "POST"
+      ? idOf(soleRow(parseJson(answer.response.body)))
+      : undefined;
+  const all = [
+    pointed,
+    endpoint.formPage,
+    ...read,
+    created && `${own}/${encodeSegment(created)}`,
+    ...beside.map(({ key }) => key.slice("page:".length)),
+  ];
   const usable = all.filter((url): url is string => !!url && traffic.inScope(url) && !isHarmful(url));
   return [...new Set(usable)].slice(0, MAX_SHOWN);
 }

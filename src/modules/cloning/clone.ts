@@ -2,6 +2,7 @@ import type { Services } from "../../core/context.ts";
 import { ApiError } from "../../core/errors.ts";
 import type { RoeRow } from "../../db/schema/engagement.ts";
 import type { PentestRow } from "../../db/schema/pentests.ts";
+import { copyDefinitions } from "../api-definitions/index.ts";
 import { activateVersion, copyTerms } from "../engagement/index.ts";
 import { copyAccess } from "../identities/index.ts";
 import { copyPentest, lockPentest } from "../pentests/index.ts";
@@ -62,6 +63,7 @@ export async function clonePentest(
     const original = await lockPentest(tx, originalId);
     const pentest = await copyPentest(tx, original, { createdBy, name: name ?? original.name });
     // Each module that keeps part of a pentest's set-up copies it here, in the one transaction.
+    await copyDefinitions(tx, originalId, pentest.id);
     const roe = await copyTerms(tx, originalId, pentest);
     await copyAccess(tx, originalId, pentest.id);
     return { pentest, inactive: withheld(original, roe) };

@@ -1,6 +1,6 @@
 import { ApiError } from "../../core/errors.ts";
+import { asUtf8, headOf } from "../../core/uploads/encoding.ts";
 import { type Report, unreadable } from "./report.ts";
-import { asUtf8, headOf } from "./syntax/encoding.ts";
 import { JsonSpan, skipSpace } from "./syntax/json.ts";
 
 const KNOWN_FORMATS =

@@ -72,7 +72,13 @@ export class Bindings {
         if (operator === "=") later.push(() => this.assign(left, value));
       },
       CallExpression: ({ callee, arguments: [key, given] }, _, ancestors) => {
-        if (callee.type !== "MemberExpression" || !/^(append|set)$/.test(nameOf(callee)) || key?.type !== "Literal" || !given) return;
+        if (
+          callee.type !== "MemberExpression" ||
+          !/^(append|set)$/.test(nameOf(callee)) ||
+          key?.type !== "Literal" ||
+          !given
+        )
+          return;
         const value = place(given, ancestors);
         later.push(() => this.find(callee.object, value.scope)?.members.set(nameOf(key), value));
       },
@@ -125,7 +131,8 @@ export class Bindings {
     const key = keyOf(target);
     if (target.type === "MemberExpression") this.property(nameOf(target), value);
     if (!key) {
-      if (target.type === "MemberExpression" && nameOf(target)) this.find(target.object, value.scope)?.members.set(nameOf(target), value);
+      if (target.type === "MemberExpression" && nameOf(target))
+        this.find(target.object, value.scope)?.members.set(nameOf(target), value);
       return;
     }
     let home = value.scope;

@@ -10,7 +10,9 @@ const MAX_IDS = 1000;
 
 function endsInJs(node: AnyNode | undefined): boolean {
   if (node?.type === "TemplateLiteral") return /\.js$/.test(node.quasis.at(-1)?.value.raw ?? "");
-  return node?.type === "BinaryExpression" && node.right.type === "Literal" && /\.js(\?|$)/.test(String(node.right.value));
+  return (
+    node?.type === "BinaryExpression" && node.right.type === "Literal" && /\.js(\?|$)/.test(String(node.right.value))
+  );
 }
 
 /** For the function by which a bundler names a chunk's file: the names for the ids that it lists, and for any other. */
@@ -25,7 +27,10 @@ export function chunkNames(namer: Placed, bindings: Bindings): string[] {
   });
   return [...ids].slice(0, MAX_IDS).flatMap((id) => {
     const evaluation = new Evaluation(bindings);
-    const name = String(evaluation.of(result, evaluation.pass(namer, [id]))).replace(/^\uE000[^\uE001]*\uE001(?=[\w/{])/, "");
+    const name = String(evaluation.of(result, evaluation.pass(namer, [id]))).replace(
+      /^\uE000[^\uE001]*\uE001(?=[\w/{])/,
+      "",
+    );
     return name.includes("\uE000") ? [] : name;
   });
 }

@@ -12,7 +12,8 @@ import { Evaluation, HOLE } from "./values.ts";
 const SHORT_SCRIPT = 30_000;
 const MAX_WRAPPING = 3;
 const MAX_EVALUATIONS = 30_000;
-const API_LIKE = /(^|\/)(api|rest|ajax|rpc|services?|v\d+|graphql|gql|api-docs)(\/|$)|\/\/api[.-]|(openapi|swagger)\.(json|ya?ml)$|\.(php|aspx?|jsp|do|cgi)$/i;
+const API_LIKE =
+  /(^|\/)(api|rest|ajax|rpc|services?|v\d+|graphql|gql|api-docs)(\/|$)|\/\/api[.-]|(openapi|swagger)\.(json|ya?ml)$|\.(php|aspx?|jsp|do|cgi)$/i;
 const GRAPHQL_DOCUMENT = /^\s*(query|mutation)\b[^{]{0,1000}\{|^\s*fragment \w+ on /;
 const CHUNK_FILE = /^(\.{0,2}\/)?(assets|static|_next|_nuxt|js|chunks?)[/-][\w./-]+\.m?js$/;
 
@@ -38,14 +39,16 @@ function mention(facts: ScriptFacts, text: string, isShort: boolean): void {
   const { path, query = {} } = operation;
   const rooted = /^\.?\/\w/.test(path);
   if (/\/(graphql|gql)\/?$/i.test(path)) facts.graphqlUrls.push(path);
-  else if (API_LIKE.test(path) || (rooted && (isShort || Object.keys(query).length > 0))) facts.mentions.push(operation);
+  else if (API_LIKE.test(path) || (rooted && (isShort || Object.keys(query).length > 0)))
+    facts.mentions.push(operation);
 }
 
 function addCall(facts: ScriptFacts, operation: Operation): void {
   const { query, variables } = isRecord(operation.body?.value) ? operation.body.value : {};
   const written = typeof query === "string" ? documentOperations(query, isRecord(variables) ? variables : {}) : [];
   facts.graphql.push(...written);
-  if (written.length > 0 || variables || /\/(graphql|gql)\/?$/i.test(operation.path)) facts.graphqlUrls.push(operation.path);
+  if (written.length > 0 || variables || /\/(graphql|gql)\/?$/i.test(operation.path))
+    facts.graphqlUrls.push(operation.path);
   else facts.calls.push(operation);
 }
 
@@ -69,7 +72,11 @@ function readCalls(facts: ScriptFacts, calls: Call[], bindings: Bindings): void 
     const named = node.callee.type === "MemberExpression" ? (bindings.methods.get(name) ?? []) : [];
     const target = own && "params" in own.node ? own : named.length === 1 ? named[0] : undefined;
     if (target) append(callers, target.node, call);
-    const configured = first?.type === "ObjectExpression" && ["url", "method"].every((key) => first.properties.some((part) => part.type === "Property" && nameOf(part.key) === key));
+    const configured =
+      first?.type === "ObjectExpression" &&
+      ["url", "method"].every((key) =>
+        first.properties.some((part) => part.type === "Property" && nameOf(part.key) === key),
+      );
     if (SENDER.test(name) || configured) senders.push(call);
   }
 
@@ -81,11 +88,18 @@ function readCalls(facts: ScriptFacts, calls: Call[], bindings: Bindings): void 
       const args = call.node.arguments.map((argument) => evaluation.of(argument, call.scope));
       evaluation.pass({ node: target.node, scope: target.parent ?? target }, args);
     }
-    const operation = readCall(sender, evaluation, bindings, nameOf(sender.node.callee) === "open" ? bodies.get(sender.scope) : undefined);
+    const operation = readCall(
+      sender,
+      evaluation,
+      bindings,
+      nameOf(sender.node.callee) === "open" ? bodies.get(sender.scope) : undefined,
+    );
     let target: Scope | null = (chain[0]?.call ?? sender).scope;
     // A request may sit in a callback, such as a promise's, inside the function that others call.
     if (!callers.has(target.node) && target.parent && "params" in target.parent.node) target = target.parent;
-    const further = chain.length < MAX_WRAPPING && (operation || /^(fetch|open|ajax|axios|request)$/.test(nameOf(sender.node.callee)) || chain.length === 0);
+    const further =
+      chain.length < MAX_WRAPPING &&
+      (operation || /^(fetch|open|ajax|axios|request)$/.test(nameOf(sender.node.callee)) || chain.length === 0);
     const outer = further ? (callers.get(target.node) ?? []).slice(0, 300) : [];
     const told = outer.map((call) => read(sender, [{ call, target }, ...chain])).includes(true);
     if (operation && !told) addCall(facts, operation);
@@ -106,7 +120,10 @@ function readTree(facts: ScriptFacts, source: string): void {
   const text = (node: AnyNode, _: unknown, ancestors: AnyNode[]): void => {
     const parent = ancestors.at(-2);
     if (parent && (isTextual(parent) || nameOf(parent) === "concat")) return;
-    const value = node.type === "Literal" ? node.value : isTextual(node) && new Evaluation(bindings).of(node, bindings.scopeAt(ancestors));
+    const value =
+      node.type === "Literal"
+        ? node.value
+        : isTextual(node) && new Evaluation(bindings).of(node, bindings.scopeAt(ancestors));
     if (typeof value === "string") mention(facts, value, source.length < SHORT_SCRIPT);
   };
   const imported = ({ source: from }: { source?: AnyNode | null }): void => {
@@ -123,15 +140,20 @@ function readTree(facts: ScriptFacts, source: string): void {
     CallExpression(node, state, ancestors) {
       const [first] = node.arguments;
       if (!first) return;
-      if (nameOf(node.callee) === "e" && node.callee.type === "MemberExpression" && first.type === "Literal") facts.chunkIds.push(nameOf(first));
+      if (nameOf(node.callee) === "e" && node.callee.type === "MemberExpression" && first.type === "Literal")
+        facts.chunkIds.push(nameOf(first));
       text(node, state, ancestors);
       calls.push({ node, scope: bindings.scopeAt(ancestors) });
     },
     Function(node, _, ancestors) {
-      if (node.params.length === 1) facts.chunks.push(...chunkNames({ node: node as AnyNode, scope: bindings.scopeAt(ancestors.slice(0, -1)) }, bindings));
+      if (node.params.length === 1)
+        facts.chunks.push(
+          ...chunkNames({ node: node as AnyNode, scope: bindings.scopeAt(ancestors.slice(0, -1)) }, bindings),
+        );
     },
     Property({ key, value }) {
-      if (/^(swaggerDoc|spec)$/.test(nameOf(key)) && value.type === "ObjectExpression") facts.definitions.push(source.slice(value.start, value.end));
+      if (/^(swaggerDoc|spec)$/.test(nameOf(key)) && value.type === "ObjectExpression")
+        facts.definitions.push(source.slice(value.start, value.end));
     },
   });
   readCalls(facts, calls, bindings);
@@ -142,12 +164,22 @@ function distinct<Item>(items: Item[]): Item[] {
 }
 
 export function readScript(source: string): ScriptFacts {
-  const facts: ScriptFacts = { calls: [], mentions: [], graphql: [], graphqlUrls: [], chunks: [], chunkIds: [], definitions: [] };
+  const facts: ScriptFacts = {
+    calls: [],
+    mentions: [],
+    graphql: [],
+    graphqlUrls: [],
+    chunks: [],
+    chunkIds: [],
+    definitions: [],
+  };
   try {
     readTree(facts, source);
   } catch {
     for (const { text, callee } of stringsOf(source)) {
-      const method = /^(post|put|patch|delete)$/.test(callee) ? callee.toUpperCase() : /^(get|fetch)$/.test(callee) && "GET";
+      const method = /^(post|put|patch|delete)$/.test(callee)
+        ? callee.toUpperCase()
+        : /^(get|fetch)$/.test(callee) && "GET";
       const operation = method && operationAt(method, text);
       if (operation) addCall(facts, operation);
       else mention(facts, text, source.length < SHORT_SCRIPT);
@@ -155,5 +187,11 @@ export function readScript(source: string): ScriptFacts {
   }
   const called = new Set([...facts.calls.map(({ path }) => path), ...facts.graphqlUrls]);
   const mentions = facts.mentions.filter(({ path }) => !called.has(path));
-  return { ...facts, calls: distinct(facts.calls), mentions: distinct(mentions), graphql: distinct(facts.graphql), graphqlUrls: distinct(facts.graphqlUrls) };
+  return {
+    ...facts,
+    calls: distinct(facts.calls),
+    mentions: distinct(mentions),
+    graphql: distinct(facts.graphql),
+    graphqlUrls: distinct(facts.graphqlUrls),
+  };
 }

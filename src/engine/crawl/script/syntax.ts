@@ -1,6 +1,11 @@
 import { type AnyNode, type Options, Parser, type Program, tokenizer, tokTypes } from "acorn";
 
-const OPTIONS: Options = { ecmaVersion: "latest", allowImportExportEverywhere: true, allowReturnOutsideFunction: true, allowAwaitOutsideFunction: true };
+const OPTIONS: Options = {
+  ecmaVersion: "latest",
+  allowImportExportEverywhere: true,
+  allowReturnOutsideFunction: true,
+  allowAwaitOutsideFunction: true,
+};
 /** Below this size a script's whole tree is kept. */
 const PRUNE_FROM = 300_000;
 const MAX_ELEMENTS = 500;
@@ -11,15 +16,18 @@ const TELLING_CALL = /^(fetch|ajax|post|put|patch|request|e)$|log_?in|sign_?in|s
 export function nameOf(node: AnyNode): string {
   if (node.type === "Identifier" || node.type === "PrivateIdentifier") return node.name;
   if (node.type === "Literal") return String(node.value);
-  if (node.type === "MemberExpression") return !node.computed || node.property.type === "Literal" ? nameOf(node.property) : "";
+  if (node.type === "MemberExpression")
+    return !node.computed || node.property.type === "Literal" ? nameOf(node.property) : "";
   // Bundlers write a call of an import as `(0, module.name)(…)`.
   return node.type === "SequenceExpression" && node.expressions[1] ? nameOf(node.expressions[1]) : "";
 }
 
 function isTelling(node: AnyNode): boolean {
   if (node.type === "Literal") return typeof node.value === "string" && TELLING_TEXT.test(node.value.slice(0, 200));
-  if (node.type === "TemplateElement") return /\//.test(node.value.raw) || TELLING_TEXT.test(node.value.raw.slice(0, 200));
-  if (node.type !== "CallExpression" || node.callee.type !== "MemberExpression") return node.type === "Identifier" && node.name === "fetch";
+  if (node.type === "TemplateElement")
+    return /\//.test(node.value.raw) || TELLING_TEXT.test(node.value.raw.slice(0, 200));
+  if (node.type !== "CallExpression" || node.callee.type !== "MemberExpression")
+    return node.type === "Identifier" && node.name === "fetch";
   return TELLING_CALL.test(nameOf(node.callee)) || /http|api|axios|client|service/i.test(nameOf(node.callee.object));
 }
 
@@ -34,7 +42,8 @@ function pruningParser(): typeof Parser {
   prototype.finishNode = function (this: Finishing, unfinished, type) {
     const node = finishNode.call(this, unfinished, type);
     if (isTelling(node)) lastTelling = node.start;
-    else if (node.type === "ArrayExpression" && node.elements.length > MAX_ELEMENTS && lastTelling < node.start) node.elements = [];
+    else if (node.type === "ArrayExpression" && node.elements.length > MAX_ELEMENTS && lastTelling < node.start)
+      node.elements = [];
     else if ("params" in node && node.body.type === "BlockStatement" && lastTelling < node.start) node.body.body = [];
     return node;
   };

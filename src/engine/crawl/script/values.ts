@@ -12,7 +12,8 @@ const PASSES_ON = /^(encodeURI(Component)?|String|escape|freeze|gql|graphql)$/;
 const KEEPS = /^(toString|trim|replace|toLowerCase|toUpperCase)$/;
 
 export const hole = (name = ""): string => `\uE000${name.length > 2 ? name : ""}\uE001`;
-export const isUnknown = (value: unknown): boolean => value === undefined || (typeof value === "string" && /^\uE000[^\uE001]*\uE001$/.test(value));
+export const isUnknown = (value: unknown): boolean =>
+  value === undefined || (typeof value === "string" && /^\uE000[^\uE001]*\uE001$/.test(value));
 
 /** Marks an object with how the script encodes it. */
 export const ENCODING = Symbol("encoding");
@@ -21,7 +22,10 @@ export type Encoded = Record<string, unknown> & { [ENCODING]?: Endpoint["encodin
 const fieldsOf = (value: unknown): Encoded => (isRecord(value) ? value : {});
 
 function text(value: unknown): string {
-  if (isRecord(value) && ENCODING in value) return Object.entries(value).map(([key, item]) => `${key}=${isRecord(item) ? "" : text(item)}`).join("&");
+  if (isRecord(value) && ENCODING in value)
+    return Object.entries(value)
+      .map(([key, item]) => `${key}=${isRecord(item) ? "" : text(item)}`)
+      .join("&");
   return value === undefined || typeof value === "object" ? hole() : String(value).slice(0, MAX_STRING);
 }
 
@@ -47,7 +51,8 @@ export class Evaluation {
     const bind = (pattern: AnyNode, value: unknown): void => {
       if (pattern.type === "AssignmentPattern") bind(pattern.left, value ?? this.of(pattern.right, inner));
       if (pattern.type === "ObjectPattern") {
-        for (const part of pattern.properties) if (part.type === "Property") bind(part.value, fieldsOf(value)[nameOf(part.key)]);
+        for (const part of pattern.properties)
+          if (part.type === "Property") bind(part.value, fieldsOf(value)[nameOf(part.key)]);
       }
       const binding = pattern.type === "Identifier" && inner.names.get(pattern.name);
       if (binding && !isUnknown(value)) this.given.set(binding, value);
@@ -63,7 +68,14 @@ export class Evaluation {
       case "Literal":
         return node.regex || node.bigint || node.value === null ? hole() : node.value;
       case "TemplateLiteral":
-        return text(node.quasis.map(({ value }, index) => (value.cooked ?? "") + (node.expressions[index] ? text(this.of(node.expressions[index], scope)) : "")).join(""));
+        return text(
+          node.quasis
+            .map(
+              ({ value }, index) =>
+                (value.cooked ?? "") + (node.expressions[index] ? text(this.of(node.expressions[index], scope)) : ""),
+            )
+            .join(""),
+        );
       case "Identifier":
         return this.named(node, scope) ?? hole(node.name);
       case "MemberExpression":
@@ -140,7 +152,8 @@ export class Evaluation {
     if (PASSES_ON.test(name)) return first;
     if (/^(Number|parseInt|parseFloat)$/.test(name)) return 1;
     if (name === "stringify") return isRecord(first) ? { ...first, [ENCODING]: "json" } : first;
-    if (/^(URLSearchParams|HttpParams|param)$/.test(name)) return { ...fieldsOf(fieldsOf(first).fromObject ?? first), [ENCODING]: "urlencoded" };
+    if (/^(URLSearchParams|HttpParams|param)$/.test(name))
+      return { ...fieldsOf(fieldsOf(first).fromObject ?? first), [ENCODING]: "urlencoded" };
     if (name === "FormData") return { [ENCODING]: "multipart" };
     if (name === "URL") return first;
     if (name === "assign" || (name === "create" && isRecord(first))) return Object.assign({}, ...args.map(fieldsOf));

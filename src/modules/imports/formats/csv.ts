@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { CsvError, parse } from "csv-parse";
+import { slicesOf } from "../../../core/uploads/encoding.ts";
 import { type Entry, type Report, skipped, unreadable } from "../report.ts";
-import { slicesOf } from "../syntax/encoding.ts";
 import { columnName, entryOfRow } from "./rows.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];

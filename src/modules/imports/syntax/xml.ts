@@ -1,7 +1,7 @@
 import { Parser } from "htmlparser2";
+import { textsOf } from "../../../core/uploads/encoding.ts";
 import { unreadable } from "../report.ts";
 import type { Fields } from "../values.ts";
-import { textsOf } from "./encoding.ts";
 
 const MAX_DEPTH = 64;
 const MAX_ELEMENTS = 500_000;

@@ -36,7 +36,7 @@ export class Crew {
     const { state } = this.journal;
     const agents = this.agentsOf(phase);
     this.journal.checkpoint(() => {
-      this.queue.add(firstTasks(this.warden.current().assetUrls));
+      this.queue.add(firstTasks(this.warden.current().assetUrls, this.brief?.definitions));
       Object.assign(state, { phase, phaseOpen: true, progress: progressIn(phase, 0) });
       this.journal.record({ kind: "phase_started", phase, agents });
       this.journal.emit(phaseEvent("phase_start", phase, state));

@@ -4,6 +4,7 @@ import type { StopReason } from "../../../core/run-control.ts";
 import { frame } from "../../../core/sse.ts";
 import { SECOND, settlesWithin } from "../../../core/time.ts";
 import { DISPATCH_MARGIN_MS } from "../../../engine/gate/gate.ts";
+import { definitionsOf } from "../../api-definitions/index.ts";
 import { loadBrief } from "../brief.ts";
 import { noteCallback } from "./callbacks.ts";
 import { Conductor } from "./conductor.ts";
@@ -132,6 +133,9 @@ export class RunObject {
       if (known) states.save({ ...known, stage: "ended" });
       return undefined;
     }
+    // The definitions may be megabytes, and are needed only to queue the first tasks.
+    const { phase, phases } = states.get(brief.run.id) ?? firstState(brief);
+    if (phase === null && phases[0] === 1) brief.definitions = await definitionsOf(services.db, brief.run.pentestId);
     const state = states.get(brief.run.id) ?? firstState(brief);
     if (state.stage === "ended") return undefined;
     if (this.conductor?.state.runId !== state.runId) {

@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import { unreadable } from "../report.ts";
+import { ApiError } from "../errors.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 
@@ -33,7 +33,7 @@ function declaredEncoding(bytes: Buffer): string | undefined {
   try {
     return new TextDecoder(label).encoding;
   } catch {
-    throw unreadable(`The file declares the unknown encoding "${label}". Save it as UTF-8.`);
+    throw new ApiError("unreadable_file", `The file declares the unknown encoding "${label}". Save it as UTF-8.`);
   }
 }
 

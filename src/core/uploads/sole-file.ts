@@ -1,0 +1,26 @@
+import { chunksOf } from "../body.ts";
+import { ApiError, invalid } from "../errors.ts";
+import { isMultipart, partsOf } from "./multipart.ts";
+
+/** In bytes. Leaves room for a form's boundaries around a file of the largest size. */
+export const FORM_OVERHEAD = 64 * 1024;
+
+async function gather(stream: AsyncIterable<Uint8Array>): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of stream) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}
+
+/** One file, sent as the body or as the form field `file`. */
+export async function soleFile(request: Request, maxBytes: number): Promise<Buffer> {
+  if (!isMultipart(request)) return gather(chunksOf(request, maxBytes));
+  let file: Buffer | undefined;
+  for await (const part of partsOf(request, maxBytes + FORM_OVERHEAD)) {
+    if (part.name !== "file") continue;
+    if (file) throw invalid({ file: "must be given once; send one file at a time" });
+    file = await gather(part.body);
+  }
+  if (!file) throw invalid({ file: "is required" });
+  if (file.length <= maxBytes) return file;
+  throw new ApiError("body_too_large", `The file is larger than ${maxBytes / 2 ** 20} MB.`, { max_bytes: maxBytes });
+}

@@ -1,0 +1,22 @@
+import { index, integer, jsonb, pgTable, text } from "drizzle-orm/pg-core";
+import { createdAt, identity } from "../columns.ts";
+import { pentests } from "./pentests.ts";
+
+/** What was read from an uploaded OpenAPI file. The file itself is not kept. */
+export const apiDefinitions = pgTable(
+  "api_definitions",
+  {
+    id: identity(),
+    pentestId: integer()
+      .notNull()
+      .references(() => pentests.id, { onDelete: "cascade" }),
+    title: text().notNull(),
+    version: text().notNull(),
+    hosts: text().array().notNull(),
+    basePath: text().notNull(),
+    operationCount: integer().notNull(),
+    operations: jsonb().$type<unknown[]>().notNull(),
+    createdAt: createdAt(),
+  },
+  (table) => [index().on(table.pentestId)],
+);

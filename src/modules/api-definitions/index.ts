@@ -1,0 +1,2 @@
+export { copyDefinitions } from "./actions/copy.ts";
+export { definitionsOf } from "./queries.ts";
