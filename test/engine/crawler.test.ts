@@ -72,7 +72,7 @@ test("a link out of scope is only noted, and a redirect out of scope is put to t
 test("an endless calendar is read a few times and each of its inputs is tested once", async () => {
   let day = 0;
   const { sent, inputs } = await scan(() => html(`<a href="/calendar/${++day}?day=${day}">Next</a>`));
-  expect(sent.filter(({ technique }) => technique === "crawl")).toHaveLength(9);
+  expect(sent.filter(({ technique, url }) => technique === "crawl" && url.includes("/calendar"))).toHaveLength(8);
   expect(inputs).toBe(2);
 });
 

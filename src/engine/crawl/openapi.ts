@@ -93,7 +93,13 @@ function bodyOf(operation: Node, parameters: Node[], schemas: Schemas): Operatio
   return undefined;
 }
 
-function readOperation(method: string, path: string, item: Node, schemas: Schemas): Operation {
+/** An empty requirement among the choices makes the login optional. */
+function needsLogin(security: unknown): boolean {
+  const choices = list(security);
+  return choices.length > 0 && choices.every((choice) => isRecord(choice) && Object.keys(choice).length > 0);
+}
+
+function readOperation(method: string, path: string, item: Node, schemas: Schemas, security: unknown): Operation {
   const operation = schemas.resolve(item[method]);
   const parameters = [...list(item.parameters), ...list(operation.parameters)].map((one) => schemas.resolve(one));
   const valuesIn = (place: string, wanted = (_: Node) => true): Record<string, string> | undefined => {
@@ -107,6 +113,7 @@ function readOperation(method: string, path: string, item: Node, schemas: Schema
     labels: [words(operation.operationId).split(".").at(-1) ?? "", words(operation.summary)]
       .filter(Boolean)
       .map((label) => label.slice(0, 80)),
+    secured: needsLogin(operation.security ?? security),
     pathValues: valuesIn("path"),
     query: valuesIn("query"),
     headers: valuesIn("header", ({ name }) => /^[\w-]+$/.test(words(name)) && !RESERVED_HEADER.test(words(name))),
@@ -131,7 +138,7 @@ export function readDefinition(text: string): Definition {
     for (const method of METHODS) {
       if (!isRecord(item[method]) || operations.length > MAX_OPERATIONS) continue;
       schemas.startOperation();
-      operations.push(readOperation(method, path, item, schemas));
+      operations.push(readOperation(method, path, item, schemas, document.security));
     }
   }
   const title = isRecord(document.info) ? words(document.info.title).slice(0, 200) : "";

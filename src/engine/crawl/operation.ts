@@ -13,6 +13,8 @@ export const Operation = z.object({
   path: z.string(),
   /** What its authors call it, which may say that it does harm. */
   labels: z.array(z.string()).optional(),
+  /** Its definition says that it needs a login. */
+  secured: z.boolean().optional(),
   pathValues: Values.optional(),
   query: Values.optional(),
   headers: Values.optional(),

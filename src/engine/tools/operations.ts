@@ -44,6 +44,7 @@ function offer(found: Discovery, endpoint: Endpoint, labels: string[], source: S
 export function offerOperation(found: Discovery, operation: Operation, base: string, source: Source): void {
   const endpoint = operationEndpoint(operation, base);
   if (endpoint) offer(found, endpoint, operation.labels ?? [], source);
+  if (endpoint?.method === "GET" && operation.secured) found.note(`secured:${endpoint.url}`, true);
   const url = endpoint ? undefined : fillPath(operation, base)?.url.href;
   if (url && found.inScope(url)) found.skip(operation.method, url);
 }

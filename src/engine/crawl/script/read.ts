@@ -58,6 +58,18 @@ function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void 
   if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
+/** The function that a call runs: by its binding, or as the only method of that name. */
+function calledBy({ node: { callee }, scope }: Call, bindings: Bindings): Placed | undefined {
+  const own = bindings.find(callee, scope)?.value;
+  if (own && "params" in own.node) return own;
+  if (callee.type !== "MemberExpression") return undefined;
+  // `get` and `post` are a library's unless they are called on an object that this script makes.
+  const maker = bindings.find(callee.object, scope)?.value?.node.type;
+  if (SENDER.test(nameOf(callee)) && maker !== "ObjectExpression" && maker !== "NewExpression") return undefined;
+  const named = bindings.methods.get(nameOf(callee));
+  return named?.length === 1 ? named[0] : undefined;
+}
+
 /** Reads each request where it is made, and again with the arguments of each call of the functions around it. */
 function readCalls(facts: ScriptFacts, calls: Call[], bindings: Bindings): void {
   const callers = new Map<AnyNode, Call[]>();
@@ -68,9 +80,7 @@ function readCalls(facts: ScriptFacts, calls: Call[], bindings: Bindings): void 
     const name = nameOf(node.callee);
     const [first] = node.arguments;
     if (name === "send" && first) bodies.set(scope, { node: first, scope });
-    const own = bindings.find(node.callee, scope)?.value;
-    const named = node.callee.type === "MemberExpression" ? (bindings.methods.get(name) ?? []) : [];
-    const target = own && "params" in own.node ? own : named.length === 1 ? named[0] : undefined;
+    const target = calledBy(call, bindings);
     if (target) append(callers, target.node, call);
     const configured =
       first?.type === "ObjectExpression" &&
