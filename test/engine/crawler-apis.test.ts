@@ -1,7 +1,7 @@
 import { buildSchema, graphql } from "graphql";
 import { expect, test } from "vitest";
 import { readDefinition } from "../../src/engine/crawl/openapi.ts";
-import { firstTasks, survey } from "../../src/engine/index.ts";
+import { firstTasks, runTask, survey } from "../../src/engine/index.ts";
 import { Prober } from "../../src/engine/probe/prober.ts";
 import { reportedInput } from "../../src/engine/probe/reported-input.ts";
 import { benchFor, escapeHtml, html, ORIGIN, redirect, type Site, scan } from "./bench.ts";
@@ -21,10 +21,18 @@ function site(routes: Record<string, Handler>, otherwise: Handler = missing): Si
 
 async function mapped(target: Site) {
   const run = await scan(target);
-  const lines = (requests: typeof run.sent) => requests.map(({ method, url }) => `${method} ${url.slice(ORIGIN.length)}`);
+  const lines = (requests: typeof run.sent) =>
+    requests.map(({ method, url }) => `${method} ${url.slice(ORIGIN.length)}`);
   const probes = run.sent.filter(({ technique }) => technique === "sql-injection");
   const seen = survey(run.bench.notebook);
-  return { ...run, ...seen, kinds: seen.gaps.map(({ kind }) => kind), lines: lines(run.sent), probes, probed: lines(probes).join("\n") };
+  return {
+    ...run,
+    ...seen,
+    kinds: seen.gaps.map(({ kind }) => kind),
+    lines: lines(run.sent),
+    probes,
+    probed: lines(probes).join("\n"),
+  };
 }
 
 test.each([
@@ -47,8 +55,11 @@ test("an app's API is reached through its chunks, with real ids, and its harmful
   const { lines, probed, kinds, outsideHosts } = await mapped(
     site(
       {
-        "/main.js": script('r.u=e=>e+".js";r.e(12);fetch("https://api.other.test/v1/rates");fetch("/api/books");x="/api/ghost?a=1"'),
-        "/12.js": script(`h.get("/api/books/"+e+"/notes");h.post("/api/notes",{text:t});h.put("/api/put",{a:1});h.delete("/api/gone");
+        "/main.js": script(
+          'r.u=e=>e+".js";r.e(12);fetch("https://api.other.test/v1/rates");fetch("/api/books");x="/api/ghost?a=1"',
+        ),
+        "/12.js":
+          script(`h.get("/api/books/"+e+"/notes");h.post("/api/notes",{text:t});h.put("/api/put",{a:1});h.delete("/api/gone");
           h.post("/api/users",{email:e,password:p});h.get("/api/change-password?new="+n);h.post("/api/checkout",{})`),
         "/api/books": () => Response.json({ data: [{ id: "bk-a", title: "Maps" }] }),
         "/api/books/bk-a/notes": () => Response.json([]),
@@ -91,11 +102,15 @@ test.each([true, false])("GraphQL arguments are probed as variables, with intros
   const { probes, sent } = await mapped(
     site({
       "/": shell,
-      "/main.js": script('u="/gql";a=gql`query B($title: String!) { books(title: $title) { ...F } }`;b="mutation { add { title } }"'),
+      "/main.js": script(
+        'u="/gql";a=gql`query B($title: String!) { books(title: $title) { ...F } }`;b="mutation { add { title } }"',
+      ),
       "/gql": async (request) => {
         const { query = "", variables } = (await request.json().catch(() => ({}))) as any;
         if (!open && query.includes("__schema")) return Response.json({ errors: [{ message: "Not allowed" }] });
-        return Response.json(await graphql({ schema, source: query, variableValues: variables, rootValue: { books: [] } }));
+        return Response.json(
+          await graphql({ schema, source: query, variableValues: variables, rootValue: { books: [] } }),
+        );
       },
     }),
   );
@@ -120,25 +135,52 @@ test("5,000 slugs and a session id in each link cost a few pages", { timeout: 30
   const links = Array.from({ length: 5000 }, (_, n) => `<a href="/blog/on-${name(n)}">Post</a>`).join("");
   const about = () => `<a href="/about;jsessionid=${crypto.randomUUID()}">About</a>`;
   const { sent, inputs, kinds } = await mapped(site({ "/": () => html(links + about()) }, () => html(about())));
-  const read = (part: string) => sent.filter(({ technique, url }) => technique === "crawl" && url.includes(part)).length;
+  const read = (part: string) =>
+    sent.filter(({ technique, url }) => technique === "crawl" && url.includes(part)).length;
   expect([read("/blog/"), read("/about"), inputs, kinds]).toEqual([8, 1, 1, []]);
 });
 
-const signIn = () => html('<form method=post action=/login><input name=user><input type=password name=word></form>');
+const signIn = () => html("<form method=post action=/login><input name=user><input type=password name=word></form>");
 
 test.each<[string[], Site]>([
   [["script_only_app"], shell],
   [["auth_required"], site({ "/login": signIn }, () => redirect("/login"))],
   [["auth_required"], () => Response.json({}, { status: 401 })],
   [["blocked"], () => html("Your request was blocked", { status: 403 })],
-  [["ceiling"], site({ "/": () => html(`<h1>A page with many scripts</h1>${Array.from({ length: 401 }, (_, n) => `<script src=/${n}.js></script>`)}`) })],
-  [[], site({ "/": () => html('<a href="/login">In</a><a href="/me">Me</a>'), "/login": signIn, "/me": () => redirect("/login") })],
+  [
+    ["ceiling"],
+    site({
+      "/": () =>
+        html(
+          `<h1>A page with many scripts</h1>${Array.from({ length: 401 }, (_, n) => `<script src=/${n}.js></script>`)}`,
+        ),
+    }),
+  ],
+  [
+    [],
+    site({
+      "/": () => html('<a href="/login">In</a><a href="/me">Me</a>'),
+      "/login": signIn,
+      "/me": () => redirect("/login"),
+    }),
+  ],
 ])("the survey names the gaps %j", async (expected, target) => {
   expect((await mapped(target)).kinds).toEqual(expected);
 });
 
+test("PUT is tested where the rules allow it, and DELETE not even there", async () => {
+  const { bench } = benchFor(missing);
+  const definition = readDefinition("openapi: 3.0.0\npaths: { /notes: { put: {}, patch: {}, delete: {} } }");
+  const rules = { allowedMethods: ["GET", "PUT", "DELETE"], allowMutations: false };
+  const { tasks } = await runTask(firstTasks([ORIGIN], [definition]).at(-1)!, { ...bench, rules });
+  expect(tasks.map(({ target }) => target)).toEqual([`PUT ${ORIGIN}/notes`]);
+});
+
 test("reference cycles and alias bombs give small operations", () => {
-  const levels = Array.from({ length: 30 }, (_, n) => `l${n + 1}: &l${n + 1} { a: *l${n}, b: *l${n}, c: *l${n}, d: *l${n} }`);
+  const levels = Array.from(
+    { length: 30 },
+    (_, n) => `l${n + 1}: &l${n + 1} { a: *l${n}, b: *l${n}, c: *l${n}, d: *l${n} }`,
+  );
   const { operations } = readDefinition(`swagger: "2.0"
 l0: &l0 x
 ${levels.join("\n")}
@@ -155,6 +197,8 @@ test.each([
   ["https://other.test/v2", ["https://a.test/"], ["https://a.test/v2"]],
   ["/", ["https://a.test/api/"], ["https://a.test/api"]],
 ])("a definition for %s is laid on the assets %j", (url, assets, roots) => {
-  const definition = readDefinition(JSON.stringify({ openapi: "3.1.0", servers: [{ url }], paths: { "/pets": { get: {} } } }));
+  const definition = readDefinition(
+    JSON.stringify({ openapi: "3.1.0", servers: [{ url }], paths: { "/pets": { get: {} } } }),
+  );
   expect(firstTasks(assets, [definition]).flatMap(({ input }: any) => input.root ?? [])).toEqual(roots);
 });

@@ -18,14 +18,34 @@ const ANGULAR = `let a=(()=>{class t{constructor(e){this.http=e,this.hostServer=
 const ANGULAR_CALLS = ["GET ./api/Products/{id}?d", "POST ./rest/user/login json:email,password"];
 
 test.each<[string, string, string[]]>([
-  ["fetch", 'fetch("/api/notes",{method:"POST",body:JSON.stringify({title:t,pinned:!1})})', ["POST /api/notes json:title,pinned"]],
-  ["a template", 'const B="/api/v1";f=(e,t)=>fetch(`${B}/users/${e.userId}/posts?q=${t}`)', ["GET /api/v1/users/{userId}/posts?q"]],
+  [
+    "fetch",
+    'fetch("/api/notes",{method:"POST",body:JSON.stringify({title:t,pinned:!1})})',
+    ["POST /api/notes json:title,pinned"],
+  ],
+  [
+    "a template",
+    'const B="/api/v1";f=(e,t)=>fetch(`${B}/users/${e.userId}/posts?q=${t}`)',
+    ["GET /api/v1/users/{userId}/posts?q"],
+  ],
   ["a parameter that hides a constant", 'var e="/wrong";function f(e){fetch("/api/a/"+e)}', ["GET /api/a/{id}"]],
   ["concat", 'fetch("".concat(base,"/items/").concat(e,"/tags"))', ["GET /items/{id}/tags"]],
-  ["XMLHttpRequest", 'function f(){var x=new XMLHttpRequest;x.open("POST","save.php");x.send("a="+b+"&c=1")}', ["POST save.php urlencoded:a,c"]],
+  [
+    "XMLHttpRequest",
+    'function f(){var x=new XMLHttpRequest;x.open("POST","save.php");x.send("a="+b+"&c=1")}',
+    ["POST save.php urlencoded:a,c"],
+  ],
   ["jQuery", '$.ajax({url:"/find",data:{q:a}});$.post("/vote",{id:4})', ["GET /find?q", "POST /vote urlencoded:id"]],
-  ["an axios instance", 'const c=r.create({baseURL:"/api"});c.get("orders",{params:{page:1}});c.delete("/orders/"+e)', ["GET /api/orders?page", "DELETE /api/orders/{id}"]],
-  ["search parameters", 'function f(){const p=new URLSearchParams;p.append("sort",s);fetch("/api/list?"+p)}', ["GET /api/list?sort"]],
+  [
+    "an axios instance",
+    'const c=r.create({baseURL:"/api"});c.get("orders",{params:{page:1}});c.delete("/orders/"+e)',
+    ["GET /api/orders?page", "DELETE /api/orders/{id}"],
+  ],
+  [
+    "search parameters",
+    'function f(){const p=new URLSearchParams;p.append("sort",s);fetch("/api/list?"+p)}',
+    ["GET /api/list?sort"],
+  ],
   [
     "wrappers",
     'function r(e,t,n){return fetch("/api"+t,{method:e,body:JSON.stringify(n)})}const p=(e,t)=>r("POST",e,t);p("/cart",{sku:s});r("GET","/me")',
@@ -44,7 +64,9 @@ test("a large bundle gives the same calls", () => {
 });
 
 test("lazily loaded chunks are named as their bundler would", () => {
-  const { chunks, chunkIds } = readScript('r.u=e=>"js/"+({7:"admin"}[e]||e)+"."+{7:"aa",9:"bb"}[e]+".js";r.e(9);import("./Cart-x1.js")');
+  const { chunks, chunkIds } = readScript(
+    'r.u=e=>"js/"+({7:"admin"}[e]||e)+"."+{7:"aa",9:"bb"}[e]+".js";r.e(9);import("./Cart-x1.js")',
+  );
   expect(chunks).toEqual(["js/admin.aa.js", "js/9.bb.js", "./Cart-x1.js"]);
   expect(chunkIds).toEqual(["9"]);
 });

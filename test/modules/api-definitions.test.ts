@@ -25,7 +25,10 @@ test("a definition is taken as a body or a form's file, listed, cloned and remov
   const copy = await ok(tenant.api.post(`/pentests/${id}/clone`));
   await ok(tenant.api.delete(`${path}/${first.data.id}`));
   expect(await tenant.api.all(path)).toEqual([second]);
-  expect(await tenant.api.all(`/pentests/${copy.id}/api-definitions`)).toMatchObject([{ operations: 2 }, { operations: 2 }]);
+  expect(await tenant.api.all(`/pentests/${copy.id}/api-definitions`)).toMatchObject([
+    { operations: 2 },
+    { operations: 2 },
+  ]);
 });
 
 test("a file that gives no operations is refused with the cause", async () => {
