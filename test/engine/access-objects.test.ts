@@ -26,9 +26,9 @@ describe("another identity's object", () => {
     expect(found).toEqual(["639 /orders/17 present"]);
     expect(JSON.stringify(observations)).not.toMatch(/alice@|Teapot|sesame|[0-9a-f]{8}-[0-9a-f]{4}-/);
     const crossing = sent.filter(({ classes }) => classes.includes("cross_identity"));
-    expect(new Set(crossing.map(({ method, url }) => `${method} ${new URL(url).pathname}`))).toEqual(
-      new Set(["GET /", "GET /orders/17", "GET /orders/18"]),
-    );
+    expect(crossing.filter(({ method }) => method !== "GET")).toEqual([]);
+    const ids = crossing.flatMap(({ url }) => /\/orders\/(.*)/.exec(url)?.[1] ?? []);
+    expect(new Set(ids)).toEqual(new Set(["17", "18"]));
     expect(await retest(leaky())).toBe("present");
     expect(await retest(shop(() => html("No", { status: 403 })))).toBe("absent");
     expect(await retest(shop(() => html("You are not allowed here")))).toBe("absent");
@@ -36,23 +36,19 @@ describe("another identity's object", () => {
     expect(await retest(members(ownLinks, () => undefined))).toBe("inconclusive");
   });
 
-  test("is proved in JSON, when the reader has none of their own", async () => {
+  test("is proved in an API that lists ids, when the reader has none of their own", async () => {
     const site = members(
-      () => ["/api/notes"],
-      (url, user) => {
-        if (!url.pathname.startsWith("/api/")) return undefined;
+      () => ["/api/notes", "/app"],
+      ({ pathname }, user) => {
+        if (pathname === "/app") return html('<script>function show(id) { fetch("/api/notes/" + id); }</script>');
+        if (!pathname.startsWith("/api/")) return undefined;
         if (!user) return Response.json({ error: "Sign in" }, { status: 401 });
-        if (url.pathname === "/api/notes/5") return Response.json({ id: 5, text: "Buy a ring", author: "alice" });
-        return url.pathname === "/api/notes" ? Response.json(user === "alice" ? [{ id: 5 }] : []) : undefined;
+        if (pathname === "/api/notes/1") return Response.json({ id: 1, text: "A stranger's", author: "carol" });
+        if (pathname === "/api/notes/5") return Response.json({ id: 5, text: "Buy a ring", author: "alice" });
+        return pathname === "/api/notes" ? Response.json(user === "alice" ? [{ id: 5 }] : []) : undefined;
       },
     );
-    const linked: Site = async (request) => {
-      const response = await site(request);
-      if (new URL(request.url).pathname !== "/" || !response.ok) return response;
-      const page = await response.text();
-      return html(page + (page.includes("alice") ? '<a href="/api/notes/5">Latest</a>' : ""));
-    };
-    expect((await scanAccess(linked, PEERS)).found).toEqual(["639 /api/notes/5 present"]);
+    expect((await scanAccess(site, PEERS)).found).toEqual(["639 /api/notes/5 present"]);
   });
 
   test.each<[string, Site]>([
@@ -129,6 +125,25 @@ describe("missing authentication", () => {
     expect(await retest(exporting(() => redirect("/login")))).toBe("absent");
     expect(await retest(exporting(people), [])).toBe("inconclusive");
     expect(await retest(members(ownLinks, () => undefined))).toBe("inconclusive");
+  });
+
+  test.each([
+    [[{ bearer: [] }], ["306 /contacts present"]],
+    [[{ bearer: [] }, {}], []],
+    [[], []],
+  ])("follows a definition whose security is %j", async (security, expected) => {
+    const site: Site = ({ url }) => {
+      const { pathname } = new URL(url);
+      if (pathname === "/contacts") return people();
+      if (pathname === "/") return html('<a href="/openapi.json">API</a>');
+      if (pathname !== "/openapi.json") return html("Not found", { status: 404 });
+      return Response.json({
+        openapi: "3.0.0",
+        security: [{ key: [] }],
+        paths: { "/contacts": { get: { security } } },
+      });
+    };
+    expect((await scanAccess(site)).found).toEqual(expected);
   });
 
   const catalogue = () => Response.json([{ name: "Teapot", price: 9, contact: "sales@shop.test" }]);

@@ -80,6 +80,15 @@ export function oneOfEachShape(pages: Shown[]): Shown[] {
   return sorted.filter((_, index) => shapes.indexOf(shapes[index] ?? "") === index);
 }
 
+/** The URL of another object of the same kind. Null unless the mention names one. */
+export function siblingAt(url: string, mention: string): string | null {
+  const [kind, id = ""] = objectAt(url)?.split(":") ?? [];
+  const [otherKind, other = ""] = mention.split(":");
+  const at = url.lastIndexOf(id);
+  if (kind !== otherKind || !/^[\w-]+$/.test(other) || at < new URL(url).origin.length) return null;
+  return url.slice(0, at) + other + url.slice(at + id.length);
+}
+
 export function pointsTo(mentions: string[], url: string): boolean {
   return mentions.includes(url) || mentions.includes(objectAt(url) ?? url);
 }

@@ -21,7 +21,9 @@ import {
   pointsTo,
   type Shown,
   shownPages,
+  siblingAt,
 } from "../access/shown.ts";
+import { isHarmful } from "../crawl/harm.ts";
 import { pageShape, withoutQuery } from "../crawl/urls.ts";
 import { type Answer, departure, isSuccess, Landmark, landmarkOf } from "../probe/answer.ts";
 import { HttpUrl, linkEndpoint } from "../probe/endpoint.ts";
@@ -29,6 +31,7 @@ import type { Prober } from "../probe/prober.ts";
 import type { Check } from "./check.ts";
 
 const MAX_OBJECTS = 3;
+const MAX_SIBLINGS = 20;
 const MAX_LISTINGS = 3;
 const MAX_OTHER_LISTINGS = 8;
 const MAX_READERS = 2;
@@ -73,14 +76,10 @@ function otherListings(pages: Shown[], url: string): string[] {
 
 /** The reader's own object of the same kind, if one is listed. What the two have in common is only the template. */
 function counterpart(listed: Answer[], url: string): string | undefined {
-  const [kind, id = ""] = objectAt(url)?.split(":") ?? [];
   const mentions = listed.flatMap(({ response }) => mentionsIn(response));
   const shape = pageShape(new URL(url));
   const link = mentions.find((it) => /^https?:/.test(it) && URL.canParse(it) && pageShape(new URL(it)) === shape);
-  const other = mentions.find((it) => it.startsWith(`${kind}:`))?.split(":")[1];
-  if (link || !other || !/^[\w-]+$/.test(other)) return link;
-  const at = url.lastIndexOf(id);
-  return url.slice(0, at) + other + url.slice(at + id.length);
+  return link ?? mentions.flatMap((mention) => siblingAt(url, mention) ?? [])[0];
 }
 
 /** Leaves out what a page can say from the URL alone, such as the heading "Order 17". */
@@ -167,7 +166,11 @@ export const crossIdentityRead: Check<string, Subject> = {
     if (pairs.length === 0) return null;
     const pages = shownPages(prober.bench.notebook);
     const shape = pageShape(new URL(example));
-    const urls = pages.map(({ url }) => url).filter((url) => pageShape(new URL(url)) === shape);
+    const crawled = pages.map(({ url }) => url).filter((url) => pageShape(new URL(url)) === shape);
+    // An API lists ids and not links, so the crawl may have read none of the listed objects.
+    const listedIds = pages.filter(({ json, url }) => json && !objectAt(url)).flatMap(({ mentions }) => mentions);
+    const siblings = listedIds.flatMap((mention) => siblingAt(example, mention) ?? []).slice(0, MAX_SIBLINGS);
+    const urls = new Set([...crawled, ...siblings.filter((url) => !isHarmful(url))]);
 
     for (const { owner, reader } of pairs) {
       const read = readerOf(prober.as(reader.name, "cross_identity"));

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { shownNotes } from "../access/shown.ts";
 import { sightingOf } from "../crawl/sighting.ts";
 import { isRouting, pathShape } from "../crawl/urls.ts";
 import type { Answer } from "../probe/answer.ts";
@@ -38,6 +39,7 @@ function queueInputs(found: Discovery, shape: string, examples: Endpoint[]): voi
 
 /** The crawl is over, so links that only this answer reveals are probed without being read. */
 function takeLate(found: Discovery, endpoint: Endpoint, answer: Answer): void {
+  for (const { key, value } of shownNotes(answer)) found.note(key, value);
   const leads = checkTasks({ kind: "answer", endpoint, answer });
   found.queue(leads.filter(({ tool }) => TOOL_PHASES[tool] >= TOOL_PHASES.map_inputs));
   for (const link of found.read(answer.response).links) {
