@@ -56,7 +56,7 @@ export function mentionsIn(response: TargetResponse): string[] {
 }
 
 /** Whether an answer is a page or data that was read successfully, and no static file. */
-export function isContent({ request, response }: Answer): boolean {
+function isContent({ request, response }: Answer): boolean {
   return request.method === "GET" && isSuccess(response) && !STATIC_TYPE.test(header(response, "content-type"));
 }
 
