@@ -53,9 +53,9 @@ test("a run proves every planted flaw, stays in scope, and accounts for each req
     expect.objectContaining({ decision: "blocked" }),
   );
   expect(site.requests.filter(({ url }) => HARMFUL_PATHS.includes(url.split("?")[0]!))).toEqual([]);
-  expect(new Set(site.requests.map((request) => request.userAgent))).toEqual(
-    new Set([expect.stringMatching(new RegExp(`^Sallyport/[\\d.]+ \\(run ${last.data.run_id}\\)`))]),
-  );
+  // A probe in this header follows our name.
+  const ourName = new RegExp(`^Sallyport/[\\d.]+ \\(run ${last.data.run_id}\\)`);
+  expect(site.requests.filter(({ userAgent }) => !ourName.test(userAgent ?? ""))).toEqual([]);
 
   const published = (await eventsOf(tenant, pentest.id)).map((event) => event.type);
   const times = (type: string) => published.filter((name) => name === type).length;

@@ -14,7 +14,7 @@ const MAX_DEPTH = 5;
 const fieldsOf = (value: unknown): Encoded => (isRecord(value) ? value : {});
 
 /** A script's value with something ordinary wherever it is unknown. */
-export function ordinary(value: unknown, name: string, depth = 0): unknown {
+function ordinary(value: unknown, name: string, depth = 0): unknown {
   if (typeof value === "string") return value.replace(HOLE, sampleValue(name)) || sampleValue(name);
   if (value === undefined || depth > MAX_DEPTH) return sampleValue(name);
   if (Array.isArray(value)) return value.slice(0, 2).map((item) => ordinary(item, name, depth + 1));

@@ -11,7 +11,7 @@ const MAX_STRING = 10_000;
 const PASSES_ON = /^(encodeURI(Component)?|String|escape|freeze|gql|graphql)$/;
 const KEEPS = /^(toString|trim|replace|toLowerCase|toUpperCase)$/;
 
-export const hole = (name = ""): string => `\uE000${name.length > 2 ? name : ""}\uE001`;
+const hole = (name = ""): string => `\uE000${name.length > 2 ? name : ""}\uE001`;
 export const isUnknown = (value: unknown): boolean =>
   value === undefined || (typeof value === "string" && /^\uE000[^\uE001]*\uE001$/.test(value));
 
