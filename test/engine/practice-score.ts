@@ -10,7 +10,7 @@ export function startWholeSite(options: Parameters<typeof startPracticeSite>[0] 
   return startPracticeSite({ fetchUrl: (url) => calledBack.add(url), ...options });
 }
 
-function engineIdentities(origin: string): Partial<Identity>[] {
+export function engineIdentities(origin: string): Partial<Identity>[] {
   return identitiesFor(origin).map(({ login: { url, fields, format, token }, signed_in_text, ...rest }) => ({
     ...rest,
     signedInText: signed_in_text ?? null,
@@ -27,11 +27,11 @@ export function scanSignedIn(origin: string, newestFirst = false) {
   return scan(overLoopback, { origin, newestFirst, identities: engineIdentities(origin) });
 }
 
-function isProved({ checkId, verdict }: Observation): boolean {
+export function isProved({ checkId, verdict }: Observation): boolean {
   return verdict.outcome === "present" && !findCheck(checkId)?.candidatesOnly;
 }
 
-function reportedBy(observations: Observation[]): Reported[] {
+export function reportedBy(observations: Observation[]): Reported[] {
   return observations
     .filter(({ verdict }) => verdict.outcome !== "absent")
     .map((it) => ({ cwe: findCheck(it.checkId)!.cwe, url: it.url, parameter: it.parameter, proved: isProved(it) }));

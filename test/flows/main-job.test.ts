@@ -2,17 +2,19 @@ import { expect, test } from "vitest";
 import { createFiles } from "../../src/adapters/s3.ts";
 import { sha256 } from "../../src/core/crypto.ts";
 import { readSettings } from "../../src/core/settings.ts";
-import { HARMFUL_PATHS, SMALL_PLANTED } from "../../src/practice/index.ts";
+import { identitiesFor, isHarmfulPath, PLANTED } from "../../src/practice/index.ts";
 import { ok, until } from "../support/client.ts";
-import { attach, findingsOf, launch, placeOfFinding, placeOfFlaw, practiceSite, smallSite } from "../support/runs.ts";
+import { grade, reportedIn } from "../support/grade.ts";
+import { attach, findingsOf, launch, practiceSite, smallSite } from "../support/runs.ts";
 import { authorisedPentest, eventsOf, newTenant } from "../support/tenant.ts";
 
 test("a run proves every planted flaw, stays in scope, and accounts for each request and event", async () => {
   const partner = await smallSite();
-  const site = await practiceSite({ partnerUrl: partner.url });
+  const site = await practiceSite({ small: false, partnerUrl: partner.url });
   const tenant = await newTenant();
   const pentest = await authorisedPentest(tenant, site.url);
   const path = `/pentests/${pentest.id}`;
+  for (const identity of identitiesFor(site.url)) await ok(tenant.api.post(`${path}/identities`, identity));
 
   const first = await launch(tenant, pentest.id);
   const dropped = await first.until("phase_complete");
@@ -31,13 +33,13 @@ test("a run proves every planted flaw, stays in scope, and accounts for each req
     "vulnerabilities_complete",
     "complete",
   ]);
-  expect(last.data).toMatchObject({ findings: SMALL_PLANTED.length, tasks_unfinished: 0 });
+  expect(last.data).toMatchObject({ findings: PLANTED.length, tasks_unfinished: 0 });
   expect((await ok(tenant.api.get(path))).status).toBe("completed");
 
   const findings = await findingsOf(tenant, pentest.id);
-  expect(findings.map(placeOfFinding).sort()).toEqual(SMALL_PLANTED.map(placeOfFlaw).sort());
+  expect(grade(reportedIn(findings)).mistakes).toEqual([]);
   for (const finding of findings) {
-    expect(finding).toMatchObject({ validation_status: "validated", status: "open", cwe_name: expect.any(String) });
+    expect(finding).toMatchObject({ status: "open", cwe_name: expect.any(String) });
     expect(finding.cvss_severity.toLowerCase()).toBe(finding.severity);
     expect(Object.values(finding.mitre_attack_technique_names)).not.toContain(null);
   }
@@ -52,7 +54,7 @@ test("a run proves every planted flaw, stays in scope, and accounts for each req
   expect(ledger.filter((entry) => entry.url.startsWith(partner.url))).toContainEqual(
     expect.objectContaining({ decision: "blocked" }),
   );
-  expect(site.requests.filter(({ url }) => HARMFUL_PATHS.includes(url.split("?")[0]!))).toEqual([]);
+  expect(site.requests.filter(({ url }) => isHarmfulPath(url))).toEqual([]);
   // A probe in this header follows our name.
   const ourName = new RegExp(`^Sallyport/[\\d.]+ \\(run ${last.data.run_id}\\)`);
   expect(site.requests.filter(({ userAgent }) => !ourName.test(userAgent ?? ""))).toEqual([]);
@@ -63,8 +65,8 @@ test("a run proves every planted flaw, stays in scope, and accounts for each req
     ["pentest.started", "pentest.phase_completed", "pentest.completed", "control.scope_violation"].map(times),
   ).toEqual([1, 3, 1, 1]);
   expect(["vulnerability.created", "vulnerability.validated"].map(times)).toEqual([
-    SMALL_PLANTED.length,
-    SMALL_PLANTED.length,
+    PLANTED.length,
+    PLANTED.filter((flaw) => !flaw.candidate).length,
   ]);
 
   const run = await until(
