@@ -67,6 +67,8 @@ test.for<[string, string, number, string]>([
   ["an outage", "outage", 503, "<h1>Service unavailable</h1>"],
   ["a block page", "blocked", 403, "<title>Attention Required! | Cloudflare</title>Sorry, you have been blocked"],
   ["refusals", "auth_required", 401, SIGN_IN],
+  ["a sign-in wall", "auth_required", 200, SIGN_IN],
+  ["an empty shell", "script_only_app", 200, '<div id="root"></div><script src="/main.js"></script>'],
 ])("a run that saw only %s fails the quality gate", async ([, kind, status, html]) => {
   const site = await smallSite((_url, response) => {
     response.statusCode = status;

@@ -116,7 +116,11 @@ async function attempt(recorded: Endpoint, prober: Prober) {
     statements(response).filter((fact) => values.some(({ value }) => fact.includes(value))).length;
   const grows = entries(between) > entries(before);
   // Some sites drop a forged submission without a word.
-  if (grows && entries(await page()) <= entries(between)) return result(false);
+  if (grows && entries(await page()) <= entries(between)) {
+    // A setting that was only replaced does not grow a second time, whoever submits it.
+    await prober.submit(endpoint);
+    if (entries(await page()) > entries(between)) return result(false);
+  }
   const redirects = redirectTarget(genuine.answer.response) !== null;
   const named = NAMES_A_CHANGE.test(new URL(endpoint.url).pathname) && news.size > 0;
   if (!grows && !redirects && !named && !confirms(news) && genuine.answer.response.status === 200) return result(false);
@@ -134,6 +138,7 @@ export const csrf: Check<Endpoint, z.infer<typeof Subject>> = {
   rule: "A form that changes something ends the same way when it is sent from a foreign origin without its token, and another way without the session cookie, which SameSite does not hold back.",
   data: Endpoint,
   subject: Subject,
+  readsBack: true,
 
   leads(surface) {
     if (surface.kind !== "endpoint" || !mayChangeState(surface.endpoint)) return [];

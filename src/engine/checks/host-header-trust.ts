@@ -74,12 +74,15 @@ export const hostHeaderTrust: Check<z.infer<typeof Data>, z.infer<typeof Subject
   },
 
   async detect({ page }, prober) {
+    const siteWide = `host-trusted:${new URL(page).origin}`;
+    if (prober.bench.notebook.get(siteWide)) return null;
     const hit = await search(page, prober);
     if (!hit) return null;
     // Where the home page does it too, the fault is the site's, and the home page's own lead reports it.
     const home = new URL("/", page).href;
     if (withoutQuery(page) !== home && prober.inScope(home) && (await search(home, prober))) return null;
     const ordinary = await prober.get(page);
+    if (withoutQuery(page) === home) prober.notes.push({ key: siteWide, value: true });
     return {
       title: `Links built from the request's host at ${new URL(page).pathname}`,
       description: `The site takes its own address from the ${hit.carrier} header, which the sender chooses, and writes it into ${hit.place}. Through a cache, or in a password-reset mail that is built the same way, that can send others to an attacker's site. No mail was tested.`,

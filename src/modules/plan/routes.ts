@@ -1,5 +1,7 @@
+import { eq } from "drizzle-orm";
 import { found } from "../../core/errors.ts";
 import { defineRoute, type RouteGroup } from "../../core/route.ts";
+import { identities } from "../../db/schema/identities.ts";
 import { proofsOf, versionsOf } from "../engagement/index.ts";
 import { agentsOf, assetsOf, PentestPath, pentestInPath } from "../pentests/index.ts";
 import { isSwitchedOff } from "../runs/index.ts";
@@ -22,11 +24,16 @@ export const runPlanRoutes: RouteGroup = {
       query: PlanQuery,
       response: Plan,
       async handle({ db, settings }, { target: pentest, query: { version } }) {
-        const [versions, assets, proofs, agents, switchedOff] = await Promise.all([
+        const [versions, assets, proofs, agents, logins, switchedOff] = await Promise.all([
           versionsOf(db, pentest.id),
           assetsOf(db, pentest.id),
           proofsOf(db, pentest.ownerId),
           agentsOf(db, pentest.id),
+          db
+            .select({ name: identities.name })
+            .from(identities)
+            .where(eq(identities.pentestId, pentest.id))
+            .orderBy(identities.id),
           isSwitchedOff(db, pentest.ownerId),
         ]);
         const active = versions.find(({ status }) => status === "active");
@@ -38,7 +45,7 @@ export const runPlanRoutes: RouteGroup = {
           assetUrls: assets.map(({ url }) => url),
           proofs,
           agents,
-          identities: [],
+          identities: logins.map(({ name }) => name),
           switchedOff,
           sourceIps: settings.SOURCE_IPS,
           now: new Date(),
