@@ -9,8 +9,8 @@ INSERT INTO tiers (id, name, audience, price_monthly_micros, max_pentests_per_mo
 INSERT INTO models (alias, provider, model, input_micros_per_mtok, output_micros_per_mtok) VALUES
   ('builtin', 'builtin', 'builtin', 0, 0);
 --> statement-breakpoint
-INSERT INTO agents (name, role, phase_id, tools, instructions, agent_type, model_id)
-SELECT name, role, phase_id, tools::text[], instructions, 'pentest', (SELECT id FROM models WHERE alias = 'builtin') FROM (VALUES
+INSERT INTO agents (name, role, phase_id, tools, instructions, agent_type)
+SELECT name, role, phase_id, tools::text[], instructions, 'pentest' FROM (VALUES
   ('Site mapper', 'mapper', 1, '{crawl}', 'Map the pages, links and forms of the assets. Stay in scope, and use nothing that signs out, deletes, pays or sends a message.'),
   ('Site file reader', 'file_reader', 1, '{read_site_files}', 'Read what the site publishes about itself, such as robots and sitemap files, and add what they name to the map.'),
   ('Configuration reviewer', 'configuration_reviewer', 1, '{review_headers}', 'Review how each origin protects its pages with response headers.'),

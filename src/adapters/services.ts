@@ -5,6 +5,7 @@ import { withOutbox } from "../core/outbox/write.ts";
 import { readSettings } from "../core/settings.ts";
 import { createVault } from "../core/vault.ts";
 import { createEgress } from "./egress/index.ts";
+import { languageModel } from "./language-models.ts";
 import { connectPostgres } from "./neon.ts";
 import { createScheduler } from "./qstash.ts";
 import { createLimiter } from "./ratelimit.ts";
@@ -45,6 +46,7 @@ export function wire(worker: string, env: object): Wiring {
       limiter: createLimiter(settings),
       egress: { targets: createEgress(settings, "targets"), webhooks: createEgress(settings, "webhooks") },
       runs: createRunControl(bindings.RUNS),
+      languageModel,
       render(request) {
         if (!bindings.RENDER) throw new Error(`The ${worker} Worker is not bound to the render Worker`);
         return bindings.RENDER.fetch(request);

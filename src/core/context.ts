@@ -1,9 +1,10 @@
+import type { LanguageModel } from "ai";
 import type { Database } from "../db/database.ts";
 import type { Caller } from "./caller.ts";
 import type { Egress } from "./egress.ts";
 import type { NewEvent } from "./events.ts";
 import type { Log } from "./log.ts";
-import type { Files, Limiter, Mailer, Scheduler } from "./ports.ts";
+import type { Files, Limiter, Mailer, ModelAddress, Scheduler } from "./ports.ts";
 import type { RunControl } from "./run-control.ts";
 import type { Settings } from "./settings.ts";
 import type { Vault } from "./vault.ts";
@@ -23,6 +24,7 @@ export interface Services {
   limiter: Limiter;
   egress: Record<"targets" | "webhooks", Egress>;
   runs: RunControl;
+  languageModel(address: ModelAddress): Promise<LanguageModel>;
   /** The render Worker. Only the stream and jobs Workers are bound to it. */
   render(request: Request): Promise<Response>;
   /** Lets work outlive the answer by up to 30 seconds. A failure is logged. */

@@ -57,6 +57,14 @@ export interface Mailer {
   send(mail: Mail, idempotencyKey: string): Promise<"sent" | "rejected">;
 }
 
+/** Where a language model is. The operator sets it, so it does not pass through the egress port. */
+export interface ModelAddress {
+  provider: "anthropic" | "openai" | "openai_compatible";
+  model: string;
+  baseUrl: string | null;
+  apiKey: string | null;
+}
+
 export interface Allowance {
   allowed: boolean;
   limit: number;

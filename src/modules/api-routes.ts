@@ -19,6 +19,7 @@ import { findingRoutes } from "./findings/routes.ts";
 import { identityRoutes } from "./identities/routes.ts";
 import { importRoutes } from "./imports/routes.ts";
 import { phaseRoutes } from "./pentests/phase-routes.ts";
+import { modelRoutes } from "./models/routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
 import { runPlanRoutes } from "./plan/routes.ts";
 import { operatorRoutes } from "./plans/routes/operator.ts";
@@ -86,4 +87,5 @@ export const API_GROUPS: RouteGroup[] = [
   runPlanRoutes,
   coverageRoutes,
   hostTrafficRoutes,
+  modelRoutes,
 ];

@@ -7,6 +7,7 @@ import { erasureBackground } from "./erasure/jobs.ts";
 import { executionBackground } from "./execution/jobs.ts";
 import { findingBackground } from "./findings/jobs.ts";
 import { mailBackground } from "./mail/jobs.ts";
+import { meteringBackground } from "./metering/jobs.ts";
 import { planBackground } from "./plans/jobs.ts";
 import { retestBackground } from "./retests/jobs.ts";
 import { runBackground } from "./runs/jobs.ts";
@@ -35,4 +36,5 @@ export const BACKGROUND: Background[] = [
   approvalBackground,
   auditBackground,
   executionBackground,
+  meteringBackground,
 ];

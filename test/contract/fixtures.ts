@@ -80,6 +80,12 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
        values ($1, md5('1'), 'pentest.started', 'https://hook.invalid/', '{}', 'dead') returning id`,
       await world.id("webhookId"),
     ),
+  modelId: (world) =>
+    world.insert(
+      `insert into models (alias, provider, model, base_url, input_micros_per_mtok, output_micros_per_mtok)
+       values (md5(random()::text), 'openai_compatible', 'none', $1, 0, 0) returning id`,
+      world.tenant.stack.control_url,
+    ),
   callbackToken: async () => "1x0123456789abcdef0123456789abcdef",
   evidenceId: async (world) =>
     world.insert(

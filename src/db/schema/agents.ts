@@ -1,17 +1,31 @@
-import { boolean, index, integer, pgTable, text } from "drizzle-orm/pg-core";
-import { createdAt, identity, micros, updatedAt } from "../columns.ts";
+import { sql } from "drizzle-orm";
+import { boolean, index, integer, pgTable, text, uniqueIndex } from "drizzle-orm/pg-core";
+import { createdAt, identity, micros, moment, updatedAt } from "../columns.ts";
 import { owners } from "./owners.ts";
 
-export const models = pgTable("models", {
-  id: identity(),
-  alias: text().notNull().unique(),
-  provider: text({ enum: ["builtin", "anthropic", "openai", "openai_compatible"] }).notNull(),
-  model: text().notNull(),
-  inputMicrosPerMtok: micros().notNull(),
-  outputMicrosPerMtok: micros().notNull(),
-  agentic: boolean().notNull().default(false),
-  createdAt: createdAt(),
-});
+export const PROVIDERS = ["builtin", "anthropic", "openai", "openai_compatible"] as const;
+
+export const models = pgTable(
+  "models",
+  {
+    id: identity(),
+    alias: text().notNull(),
+    provider: text({ enum: PROVIDERS }).notNull(),
+    model: text().notNull(),
+    baseUrl: text(),
+    /** Sealed by the vault. */
+    apiKey: text(),
+    inputMicrosPerMtok: micros().notNull(),
+    outputMicrosPerMtok: micros().notNull(),
+    contextTokens: integer().notNull().default(128_000),
+    /** Whether it can call tools. */
+    agentic: boolean().notNull().default(true),
+    isDefault: boolean().notNull().default(false),
+    createdAt: createdAt(),
+    retiredAt: moment(),
+  },
+  (table) => [uniqueIndex("models_alias_in_use").on(table.alias).where(sql`retired_at is null`)],
+);
 
 export const agents = pgTable(
   "agents",
@@ -24,12 +38,13 @@ export const agents = pgTable(
     instructions: text().notNull(),
     agentType: text({ enum: ["general", "pentest"] }).notNull(),
     phaseId: integer(),
-    modelId: integer()
-      .notNull()
-      .references(() => models.id),
+    /** Null follows the default model. */
+    modelId: integer().references(() => models.id),
     tools: text().array().notNull(),
     createdAt: createdAt(),
     updatedAt: updatedAt(),
   },
   (table) => [index().on(table.ownerId)],
 );
+
+export type ModelRow = typeof models.$inferSelect;

@@ -28,6 +28,8 @@ export const operations = pgTable(
     inputTokens: integer().notNull().default(0),
     outputTokens: integer().notNull().default(0),
     costMicros: micros().notNull().default(0),
+    /** The part of the cost that was past the monthly budget. */
+    onDemandMicros: micros().notNull().default(0),
     createdAt: createdAt(),
     finishedAt: moment(),
     deletedAt: moment(),

@@ -1,1 +1,2 @@
+export { isCharged, recordCall } from "./calls.ts";
 export { type AgentBrief, closeOperations, openOperations, operationsOfRun } from "./of-runs.ts";

@@ -1,10 +1,7 @@
+import { dollars } from "../../core/money.ts";
 import { DAY, stamp } from "../../core/time.ts";
 import type { OwnerRow, Tier } from "../../db/schema/owners.ts";
 import type { Plan, TierAnswer, TierSummary, TrialStatus } from "./schemas.ts";
-
-function dollars(micros: number | null): number | null {
-  return micros === null ? null : micros / 1e6;
-}
 
 function summariseTier(tier: Tier): TierSummary {
   return { id: tier.id, name: tier.name, price_monthly: dollars(tier.priceMonthlyMicros) };

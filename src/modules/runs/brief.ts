@@ -11,6 +11,7 @@ import type { ControlState } from "../../engine/gate/ports.ts";
 import type { Access } from "../../engine/session/identity.ts";
 import type { HaltReason } from "../../engine/traffic.ts";
 import { accessOf } from "../identities/index.ts";
+import { modelOfAgent } from "../models/index.ts";
 import type { AgentBrief } from "../operations/index.ts";
 import { assetsOf } from "../pentests/index.ts";
 import { switchedOff } from "./queries.ts";
@@ -66,7 +67,7 @@ export async function loadBrief(services: Services, pentestId: number, runId?: n
       })
       .from(pentestAgents)
       .innerJoin(agents, eq(agents.id, pentestAgents.agentId))
-      .innerJoin(models, eq(models.id, agents.modelId))
+      .innerJoin(models, modelOfAgent)
       .where(eq(pentestAgents.pentestId, pentestId))
       .orderBy(agents.id),
     db

@@ -1,0 +1,1 @@
+export { connectModel, modelOfAgent } from "./queries.ts";
