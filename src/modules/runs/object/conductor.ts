@@ -22,6 +22,8 @@ import { WorkQueue } from "./work-queue.ts";
 
 /** A step starts no task after this long. Steps are short so that each has its own limits and a fresh brief. */
 const STEP = 10 * SECOND;
+/** A task also waits for callbacks and for its turn at a form. The gate keeps to `max_concurrency` by itself. */
+const TASKS_PER_REQUEST = 2;
 /** How often a run that waits for a person renews its slot and looks at its window. */
 const WAITING_STEP = 15 * SECOND;
 /** The waits between looks at a target that is down. After the last, the run ends. */
@@ -181,11 +183,13 @@ export class Conductor {
     });
   }
 
-  /** Keeps as many tasks going as the rules allow requests, and returns with none under way. */
+  /** Keeps enough tasks going to use what the rules allow, and returns with none under way. */
   private async workOn(phase: Phase, deadline: number, services: Services): Promise<void> {
     const active = new Set<Promise<unknown>>();
     const hasRoom = (): boolean =>
-      this.warden.open && Date.now() < deadline && active.size < this.warden.current().rules.maxConcurrency;
+      this.warden.open &&
+      Date.now() < deadline &&
+      active.size < TASKS_PER_REQUEST * this.warden.current().rules.maxConcurrency;
     try {
       for (;;) {
         if (this.decisionsSeen !== this.permits.decided) this.queue.requeue("parked", phase);
