@@ -45,7 +45,7 @@ CREATE TABLE "agents" (
 	"instructions" text NOT NULL,
 	"agent_type" text NOT NULL,
 	"phase_id" integer,
-	"model_id" integer NOT NULL,
+	"model_id" integer,
 	"tools" text[] NOT NULL,
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
 	"updated_at" timestamp (3) with time zone DEFAULT now() NOT NULL
@@ -56,11 +56,15 @@ CREATE TABLE "models" (
 	"alias" text NOT NULL,
 	"provider" text NOT NULL,
 	"model" text NOT NULL,
+	"base_url" text,
+	"api_key" text,
 	"input_micros_per_mtok" bigint NOT NULL,
 	"output_micros_per_mtok" bigint NOT NULL,
-	"agentic" boolean DEFAULT false NOT NULL,
+	"context_tokens" integer DEFAULT 128000 NOT NULL,
+	"agentic" boolean DEFAULT true NOT NULL,
+	"is_default" boolean DEFAULT false NOT NULL,
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
-	CONSTRAINT "models_alias_unique" UNIQUE("alias")
+	"retired_at" timestamp (3) with time zone
 );
 --> statement-breakpoint
 CREATE TABLE "announcements" (
@@ -343,6 +347,7 @@ CREATE TABLE "operations" (
 	"input_tokens" integer DEFAULT 0 NOT NULL,
 	"output_tokens" integer DEFAULT 0 NOT NULL,
 	"cost_micros" bigint DEFAULT 0 NOT NULL,
+	"on_demand_micros" bigint DEFAULT 0 NOT NULL,
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
 	"finished_at" timestamp (3) with time zone,
 	"deleted_at" timestamp (3) with time zone,
@@ -625,6 +630,38 @@ CREATE TABLE "finding_history" (
 	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "on_demand_settings" (
+	"owner_id" integer PRIMARY KEY NOT NULL,
+	"enabled" boolean NOT NULL,
+	"limit_micros" bigint
+);
+--> statement-breakpoint
+CREATE TABLE "reservations" (
+	"operation_id" integer NOT NULL,
+	"step" integer NOT NULL,
+	"owner_id" integer NOT NULL,
+	"user_id" integer NOT NULL,
+	"pentest_id" integer,
+	"micros" bigint NOT NULL,
+	"expires_at" timestamp (3) with time zone NOT NULL,
+	CONSTRAINT "reservations_operation_id_step_pk" PRIMARY KEY("operation_id","step")
+);
+--> statement-breakpoint
+CREATE TABLE "usage_hours" (
+	"owner_id" integer NOT NULL,
+	"hour" timestamp (3) with time zone NOT NULL,
+	"user_id" integer NOT NULL,
+	"model_id" integer NOT NULL,
+	"pentest_id" integer NOT NULL,
+	"model_alias" text NOT NULL,
+	"operations" integer NOT NULL,
+	"input_tokens" bigint NOT NULL,
+	"output_tokens" bigint NOT NULL,
+	"cost_micros" bigint NOT NULL,
+	"on_demand_micros" bigint NOT NULL,
+	CONSTRAINT "usage_hours_key" PRIMARY KEY("owner_id","hour","user_id","model_id","pentest_id")
+);
+--> statement-breakpoint
 CREATE TABLE "webhook_deliveries" (
 	"id" bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY (sequence name "webhook_deliveries_id_seq" INCREMENT BY 1 MINVALUE 1 MAXVALUE 9223372036854775807 START WITH 1 CACHE 1),
 	"webhook_id" integer NOT NULL,
@@ -711,6 +748,9 @@ ALTER TABLE "roles" ADD CONSTRAINT "roles_team_id_teams_id_fk" FOREIGN KEY ("tea
 ALTER TABLE "teams" ADD CONSTRAINT "teams_id_owners_id_fk" FOREIGN KEY ("id") REFERENCES "public"."owners"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "finding_feed" ADD CONSTRAINT "finding_feed_finding_id_findings_id_fk" FOREIGN KEY ("finding_id") REFERENCES "public"."findings"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "finding_history" ADD CONSTRAINT "finding_history_finding_id_findings_id_fk" FOREIGN KEY ("finding_id") REFERENCES "public"."findings"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "on_demand_settings" ADD CONSTRAINT "on_demand_settings_owner_id_owners_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."owners"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "reservations" ADD CONSTRAINT "reservations_operation_id_operations_id_fk" FOREIGN KEY ("operation_id") REFERENCES "public"."operations"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "usage_hours" ADD CONSTRAINT "usage_hours_owner_id_owners_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."owners"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "webhook_deliveries" ADD CONSTRAINT "webhook_deliveries_webhook_id_webhooks_id_fk" FOREIGN KEY ("webhook_id") REFERENCES "public"."webhooks"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "webhooks" ADD CONSTRAINT "webhooks_owner_id_owners_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."owners"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "webhooks" ADD CONSTRAINT "webhooks_pentest_id_pentests_id_fk" FOREIGN KEY ("pentest_id") REFERENCES "public"."pentests"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -720,6 +760,7 @@ CREATE INDEX "sessions_user_id_index" ON "sessions" USING btree ("user_id");--> 
 CREATE INDEX "sessions_expires_at_index" ON "sessions" USING btree ("expires_at");--> statement-breakpoint
 CREATE UNIQUE INDEX "users_username_unique" ON "users" USING btree (lower(username));--> statement-breakpoint
 CREATE INDEX "agents_owner_id_index" ON "agents" USING btree ("owner_id");--> statement-breakpoint
+CREATE UNIQUE INDEX "models_alias_in_use" ON "models" USING btree ("alias") WHERE retired_at is null;--> statement-breakpoint
 CREATE INDEX "announcement_dismissals_user_id_index" ON "announcement_dismissals" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "api_definitions_pentest_id_index" ON "api_definitions" USING btree ("pentest_id");--> statement-breakpoint
 CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
@@ -755,6 +796,7 @@ CREATE UNIQUE INDEX "members_one_owner" ON "members" USING btree ("team_id") WHE
 CREATE UNIQUE INDEX "roles_name_in_team" ON "roles" USING btree ("team_id",lower(name));--> statement-breakpoint
 CREATE INDEX "finding_feed_finding_id_id_index" ON "finding_feed" USING btree ("finding_id","id");--> statement-breakpoint
 CREATE INDEX "finding_history_finding_id_id_index" ON "finding_history" USING btree ("finding_id","id");--> statement-breakpoint
+CREATE INDEX "reservations_owner_id_index" ON "reservations" USING btree ("owner_id");--> statement-breakpoint
 CREATE INDEX "webhook_deliveries_webhook_id_id_index" ON "webhook_deliveries" USING btree ("webhook_id","id");--> statement-breakpoint
 CREATE INDEX "webhook_deliveries_webhook_id_event_id_index" ON "webhook_deliveries" USING btree ("webhook_id","event_id");--> statement-breakpoint
 CREATE INDEX "webhook_deliveries_created_at_index" ON "webhook_deliveries" USING btree ("created_at");--> statement-breakpoint
