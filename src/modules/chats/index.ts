@@ -1,0 +1,1 @@
+export { attachTurn, chatForTurn, historyOf } from "./turns.ts";
