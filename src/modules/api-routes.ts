@@ -39,6 +39,7 @@ import { teamRoutes } from "./teams/routes/teams.ts";
 import { tokenRoutes } from "./tokens/routes.ts";
 import { commentRoutes } from "./triage/routes/comments.ts";
 import { triageRoutes } from "./triage/routes/triage.ts";
+import { usageRoutes } from "./usage/routes.ts";
 import { deliveryRoutes } from "./webhooks/routes/deliveries.ts";
 import { webhookRoutes } from "./webhooks/routes/subscriptions.ts";
 
@@ -76,6 +77,7 @@ export const API_GROUPS: RouteGroup[] = [
   exportRoutes,
   tierRoutes,
   trialRoutes,
+  usageRoutes,
   announcementRoutes,
   operatorRoutes,
   webhookRoutes,

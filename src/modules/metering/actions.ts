@@ -7,7 +7,7 @@ import { reservations, usageHours } from "../../db/schema/usage.ts";
 import type { Usage } from "../../engine/agent/rig.ts";
 import { isCharged, recordCall } from "../operations/index.ts";
 import { purseOf } from "./purse.ts";
-import { affordableOutput, costOf, includedLeft, type Prices, spendable } from "./rules.ts";
+import { affordableOutput, chargeOf, costOf, type Prices, spendable } from "./rules.ts";
 
 /** Longer than any model call may take. A call that died with its Worker frees its money then, and is not charged. */
 const HOLD = 10 * MINUTE;
@@ -63,7 +63,6 @@ export function reserve(services: Services, metered: Metered, step: number, want
 export async function settle(tx: Transaction, metered: Metered, step: number, usage: Usage): Promise<void> {
   const { operation, purse, available } = await openTill(tx, metered, step);
   if (usage.inputTokens + usage.outputTokens === 0 || (await isCharged(tx, metered.operationId, step))) return;
-  const costMicros = Math.min(costOf(metered.prices, usage), available);
-  const onDemandMicros = Math.max(0, costMicros - includedLeft(purse, operation.userId));
-  await recordCall(tx, { operationId: metered.operationId, step, ...usage, costMicros, onDemandMicros });
+  const charge = chargeOf(purse, operation.userId, Math.min(costOf(metered.prices, usage), available));
+  await recordCall(tx, { operationId: metered.operationId, step, ...usage, ...charge });
 }

@@ -1,6 +1,6 @@
 import { and, eq, gt, gte, lt, sql } from "drizzle-orm";
 import { type Database, one } from "../../db/database.ts";
-import { owners, tiers } from "../../db/schema/owners.ts";
+import { owners, type Tier, tiers } from "../../db/schema/owners.ts";
 import { members } from "../../db/schema/teams.ts";
 import { onDemandSettings, reservations, usageHours } from "../../db/schema/usage.ts";
 import { tierInForce } from "../owners/index.ts";
@@ -15,6 +15,11 @@ export function monthOf(date: Date): { start: Date; end: Date } {
 /** The whole monthly budget, or null when there is no limit. */
 export function budgetOf({ shared, share, members }: Purse): number | null {
   return shared === null ? null : shared + share * members;
+}
+
+/** Overage needs someone to bill, so it lapses with the plan that was paid for. */
+export function isBillable(tier: Tier | null): boolean {
+  return tier !== null && tier.priceMonthlyMicros !== 0;
 }
 
 /** One round trip. */
@@ -45,13 +50,11 @@ export async function purseOf(db: Database, ownerId: number, at: Date): Promise<
   );
   const { tier, onDemand } = row;
   const share = row.kind === "team" && tier ? tier.memberBudgetMicros : 0;
-  // Overage needs someone to bill, so it lapses with the plan that was paid for.
-  const billable = tier !== null && tier.priceMonthlyMicros !== 0;
   return {
     shared: tier ? tier.monthlyBudgetMicros : 0,
     share: share ?? 0,
     members: row.members,
-    onDemand: { enabled: billable && onDemand?.enabled === true, limit: onDemand?.limitMicros ?? null },
+    onDemand: { enabled: isBillable(tier) && onDemand?.enabled === true, limit: onDemand?.limitMicros ?? null },
     spenders: row.spenders,
   };
 }

@@ -28,14 +28,19 @@ function sum(amounts: number[]): number {
   return amounts.reduce((total, amount) => total + amount, 0);
 }
 
+/** What is left of the whole budget. Those who have left the team spent from it too. */
+export function budgetLeft({ shared, share, members, spenders }: Purse): number {
+  if (shared === null) return Number.POSITIVE_INFINITY;
+  return Math.max(0, shared + share * members - sum(spenders.map(({ included }) => included)));
+}
+
 /** What one user may still spend of the budget: the rest of their own share, and then what is left of the shared part. */
-export function includedLeft({ shared, share, members, spenders }: Purse, userId: number): number {
+export function includedLeft(purse: Purse, userId: number): number {
+  const { shared, share, spenders } = purse;
   if (shared === null) return Number.POSITIVE_INFINITY;
   const own = spenders.find((spender) => spender.userId === userId)?.included ?? 0;
   const sharedLeft = shared - sum(spenders.map(({ included }) => Math.max(0, included - share)));
-  // Those who have left the team spent from the same budget.
-  const totalLeft = shared + share * members - sum(spenders.map(({ included }) => included));
-  return Math.max(0, Math.min(totalLeft, Math.max(0, share - own) + Math.max(0, sharedLeft)));
+  return Math.min(budgetLeft(purse), Math.max(0, share - own) + Math.max(0, sharedLeft));
 }
 
 /** What one user may still spend in all, once every call under way has cost as much as is held for it. */
@@ -49,6 +54,12 @@ export function spendable(purse: Purse, userId: number): number {
   const { enabled, limit } = purse.onDemand;
   const onDemandLeft = (limit ?? Number.POSITIVE_INFINITY) - sum(after.spenders.map(({ onDemand }) => onDemand));
   return includedLeft(after, userId) + (enabled ? Math.max(0, onDemandLeft) : 0);
+}
+
+/** What a user is charged for a call that cost `cost`, and the part of that which is past the budget. */
+export function chargeOf(purse: Purse, userId: number, cost: number): { costMicros: number; onDemandMicros: number } {
+  const costMicros = Math.min(cost, spendable(purse, userId));
+  return { costMicros, onDemandMicros: Math.max(0, costMicros - includedLeft(purse, userId)) };
 }
 
 /** The most output tokens that a call can be given, so that its worst case costs at most `available`. */

@@ -1,0 +1,30 @@
+import type { Account } from "../../core/caller.ts";
+import type { Services } from "../../core/context.ts";
+import { ApiError } from "../../core/errors.ts";
+import { lockFor, one } from "../../db/database.ts";
+import { onDemandSettings } from "../../db/schema/usage.ts";
+import { isBillable } from "./purse.ts";
+import type { Purse } from "./rules.ts";
+
+/** A cap that is left out stays as it is. */
+export function setOnDemand(
+  services: Services,
+  { ownerId, tier }: Account,
+  change: { enabled: boolean; limitMicros?: number | null },
+): Promise<Purse["onDemand"]> {
+  if (!isBillable(tier)) {
+    const plan = tier ? `The ${tier.name} tier` : "A team with no plan";
+    throw new ApiError("tier_required", `${plan} does not include on-demand usage, which needs a paid plan.`);
+  }
+  return services.transaction(async (tx) => {
+    // Once this has answered, no charge is decided on the old cap.
+    await lockFor(tx.db, "spend", ownerId);
+    return one(
+      await tx.db
+        .insert(onDemandSettings)
+        .values({ ownerId, ...change })
+        .onConflictDoUpdate({ target: onDemandSettings.ownerId, set: change })
+        .returning({ enabled: onDemandSettings.enabled, limit: onDemandSettings.limitMicros }),
+    );
+  });
+}
