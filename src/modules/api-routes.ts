@@ -7,6 +7,7 @@ import { apiDefinitionRoutes } from "./api-definitions/routes.ts";
 import { approvalRoutes } from "./approvals/routes.ts";
 import { auditRoutes } from "./audit/routes.ts";
 import { catalogRoutes } from "./catalogs/routes.ts";
+import { chatRoutes } from "./chats/routes.ts";
 import { cloningRoutes } from "./cloning/routes.ts";
 import { coverageRoutes } from "./coverage/routes.ts";
 import { domainRoutes } from "./engagement/routes/domains.ts";
@@ -57,6 +58,7 @@ export const API_GROUPS: RouteGroup[] = [
   roleRoutes,
   invitationRoutes,
   identityRoutes,
+  chatRoutes,
   cloningRoutes,
   apiDefinitionRoutes,
   erasureRoutes,

@@ -1,5 +1,6 @@
 import { readSettings } from "../../src/core/settings.ts";
 import { createVault } from "../../src/core/vault.ts";
+import { seedOperation } from "../support/chats.ts";
 import { ok } from "../support/client.ts";
 import { newMember, newPentest, newTeam, newTenant } from "../support/tenant.ts";
 import type { World } from "./world.ts";
@@ -59,6 +60,12 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
   definitionId: async (world) => {
     const path = `/pentests/${await world.id("pentestId")}/api-definitions`;
     return (await ok(world.tenant.api.post(path, { openapi: "3.0.0", paths: { "/pets": { get: {} } } }))).id;
+  },
+  chatId: async (world) => (await ok(world.tenant.api.post("/chats", { nombre: "Notes" }))).id,
+  operationId: async (world) => {
+    const operation = await seedOperation(world.tenant);
+    await ok(world.tenant.api.post(`/chats/${await world.id("chatId")}/operations`, { operation }));
+    return operation;
   },
   domainId: async (world) => (await ok(world.tenant.api.post("/domains", { host: "shop.example.com" }))).id,
   tokenId: async (world) => (await ok(world.tenant.api.post("/auth/api-tokens", { name: "CI" }))).api_token.id,

@@ -1,19 +1,19 @@
 import { and, desc, eq, isNull, ne, sql } from "drizzle-orm";
-import { authorize } from "../../core/caller.ts";
+import { authorize, ownerIds } from "../../core/caller.ts";
 import type { Context, Transaction } from "../../core/context.ts";
 import { ApiError } from "../../core/errors.ts";
 import type { Database } from "../../db/database.ts";
-import { chatTurns } from "../../db/schema/chats.ts";
+import { type ChatRow, chatTurns } from "../../db/schema/chats.ts";
 import { operations } from "../../db/schema/operations.ts";
 import { findChat, type SeenChat, touchChat } from "./locate.ts";
 
-export function requireUnarchived({ archived }: SeenChat): void {
+export function requireUnarchived({ archived }: ChatRow): void {
   if (archived) throw new ApiError("invalid_state", "This chat is archived. Unarchive it to add to it.");
 }
 
 /** The chat, for its owner or a member who has `chats:write` in a team that it is shared with. */
 export async function chatForTurn(ctx: Context, chatId: number): Promise<SeenChat> {
-  const chat = await findChat(ctx, chatId, "chats:write");
+  const chat = await findChat(ctx, chatId, ownerIds(ctx.caller, "chats:write"));
   authorize(ctx.caller, chat.ownerId, "chats:write");
   requireUnarchived(chat);
   return chat;

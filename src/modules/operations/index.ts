@@ -1,2 +1,3 @@
 export { isCharged, recordCall } from "./calls.ts";
 export { type AgentBrief, closeOperations, openOperations, operationsOfRun } from "./of-runs.ts";
+export { softDeleteOperations } from "./soft-delete.ts";
