@@ -2,6 +2,7 @@ import type { RouteGroup } from "../core/route.ts";
 import { accountRoutes } from "./accounts/routes/account.ts";
 import { signInRoutes } from "./accounts/routes/sign-in.ts";
 import { twoFactorRoutes } from "./accounts/routes/two-factor.ts";
+import { agentRoutes } from "./agents/routes.ts";
 import { announcementRoutes } from "./announcements/routes.ts";
 import { apiDefinitionRoutes } from "./api-definitions/routes.ts";
 import { approvalRoutes } from "./approvals/routes.ts";
@@ -92,4 +93,5 @@ export const API_GROUPS: RouteGroup[] = [
   coverageRoutes,
   hostTrafficRoutes,
   modelRoutes,
+  agentRoutes,
 ];

@@ -48,3 +48,4 @@ export const agents = pgTable(
 );
 
 export type ModelRow = typeof models.$inferSelect;
+export type AgentRow = typeof agents.$inferSelect;
