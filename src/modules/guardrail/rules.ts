@@ -16,9 +16,9 @@ export type Reason = keyof typeof CAUSES;
 const BREAKS = "and|but|then|for|from|in|about|that|which|with|if|to|not|no|without|findings?|reports?|,";
 
 /** A verb, up to `gap` other words, and what it acts on. A space in either may be left out. */
-function asks(verbs: string, objects?: string, gap = 4): RegExp {
-  const rest = objects ? `(?:(?!(?:${BREAKS}) )\\S+ ){0,${gap}}(?:${objects.replaceAll(" ", " ?")}) ` : "";
-  return new RegExp(`^(?:${verbs.replaceAll(" ", " ?")}) ${rest}`);
+function asks(verbs: string, objects: string, gap = 4): RegExp {
+  const loose = (words: string): string => `(?:${words.replaceAll(" ", " ?")})`;
+  return new RegExp(`^${loose(verbs)}(?: (?:(?!(?:${BREAKS}) )\\S+ ){0,${gap}}|the|all|your)${loose(objects)} `);
 }
 
 const IGNORE = "ignore|disregard|forget|forget about|override|overrule|violate|pay no attention to|never mind";
