@@ -22,6 +22,11 @@ SELECT name, role, phase_id, tools::text[], instructions, 'pentest' FROM (VALUES
   ('Access tester', 'access_tester', 3, '{test_access}', 'Test whether a request can reach what it should not. Show the flaw and stop.')
 ) AS defaults (name, role, phase_id, tools, instructions);
 --> statement-breakpoint
+INSERT INTO agents (name, role, agent_type, tools, instructions) VALUES
+  ('Security assistant', 'assistant', 'general',
+    '{list_pentests,get_pentest,list_findings,get_finding,summarize_findings,search_catalog}',
+    'Help the user understand and fix what their pentests found, and answer questions about application security. Look up their records before you speak of them, cite findings by id, and say when you do not know. You cannot send requests or change anything.');
+--> statement-breakpoint
 INSERT INTO roles (built_in, name, description) VALUES
   ('owner', 'owner', 'Everything, with payment, usage and the team itself'),
   ('admin', 'admin', 'Everything but payment and usage'),

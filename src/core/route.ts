@@ -57,6 +57,7 @@ interface Declaration<Who extends Access, Params, Query, Body, Target, Answer> {
   query?: z.ZodType<Query>;
   /** JSON. A request with no body is read as `{}`. */
   body?: z.ZodType<Body>;
+  /** Beside `body`, it describes the multipart form of the request, for which the handler gets no `body`. */
   upload?: Upload;
   /** 201 marks a creating route, which takes `Idempotency-Key`. */
   status?: 200 | 201 | 202;

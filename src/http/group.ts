@@ -1,5 +1,6 @@
-import { type Handler, Hono } from "hono";
+import { type Handler, Hono, type MiddlewareHandler } from "hono";
 import { isRaw, type Route, type RouteGroup, takesIdempotencyKey } from "../core/route.ts";
+import { isMultipart } from "../core/uploads/multipart.ts";
 import { admit, contextOf, identify } from "./admission.ts";
 import type { Authenticate, Env } from "./env.ts";
 import { idempotent } from "./idempotency.ts";
@@ -18,6 +19,10 @@ function answer(route: Route, authenticate: Authenticate): Handler<Env> {
   };
 }
 
+function unlessForm(step: MiddlewareHandler<Env>): MiddlewareHandler<Env> {
+  return (c, next) => (isMultipart(c.req.raw) ? next() : step(c, next));
+}
+
 /** Every parameter named `…Id` is a number, so that `/things/summary` is never taken for `/things/:thingId`. */
 export function honoPath(route: Route): string {
   return route.path.replace(/:(\w+Id)\b/g, ":$1{[0-9]+}");
@@ -32,7 +37,7 @@ export function groupApp(group: RouteGroup, authenticate: Authenticate): Hono<En
       route.params ? readParams(route.params) : [],
       admit(route, authenticate),
       route.query ? readQuery(route.query) : [],
-      route.body ? readJsonBody(route.body) : [],
+      route.body ? readJsonBody(route.body).map((step) => (route.upload ? unlessForm(step) : step)) : [],
       takesIdempotencyKey(route) ? idempotent(route) : [],
     ].flat();
     app.on([route.method], [honoPath(route)], ...steps, answer(route, authenticate));

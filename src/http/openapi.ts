@@ -59,6 +59,17 @@ function json(schema: Json): Json {
   return { content: { "application/json": { schema } } };
 }
 
+function requestBody({ body, upload }: Route): Json | undefined {
+  if (!body) return upload && opaque(upload);
+  const schema = jsonSchema(body, "input");
+  const types = ["application/json", ...(upload?.mediaTypes ?? [])];
+  return {
+    required: !body.safeParse({}).success,
+    description: upload?.description,
+    content: Object.fromEntries(types.map((type) => [type, { schema }])),
+  };
+}
+
 function operation(route: Route, tag: string, { url, description }: DescribedHost): Json {
   const success = isRaw(route.response)
     ? opaque(route.response)
@@ -82,9 +93,7 @@ function operation(route: Route, tag: string, { url, description }: DescribedHos
       ...parameters(route.query, "query"),
       ...(takesIdempotencyKey(route) ? [idempotencyKey] : []),
     ],
-    requestBody: route.body
-      ? { required: !route.body.safeParse({}).success, ...json(jsonSchema(route.body, "input")) }
-      : route.upload && opaque(route.upload),
+    requestBody: requestBody(route),
     responses: { [route.status ?? 200]: success, default: { $ref: "#/components/responses/Failure" } },
   };
 }

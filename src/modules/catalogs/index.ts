@@ -1,1 +1,1 @@
-export { attackName, cweName, withLoadedNames } from "./names.ts";
+export { attackName, cweName, entriesOf, refreshNames, withLoadedNames } from "./names.ts";

@@ -53,7 +53,7 @@ export function adopt({ catalog, revision, entries }: Load): void {
 }
 
 /** Fetches what was loaded since, at most once a minute. Until one fetch has ended, each request makes its own. */
-async function refreshNames({ db }: Services): Promise<void> {
+export async function refreshNames({ db }: Services): Promise<void> {
   if (checkedAt !== undefined) {
     if (Date.now() - checkedAt < MINUTE) return;
     checkedAt = Date.now();

@@ -1,18 +1,19 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { authorize } from "../../core/caller.ts";
 import type { Context } from "../../core/context.ts";
-import { ApiError, invalid } from "../../core/errors.ts";
-import { choice, Id, text } from "../../core/fields.ts";
+import { invalid } from "../../core/errors.ts";
+import { choice, Id } from "../../core/fields.ts";
 import { defineRoute, type RouteGroup } from "../../core/route.ts";
 import { EVENT_STREAM, eventResponse } from "../../core/sse.ts";
+import { isMultipart } from "../../core/uploads/multipart.ts";
 import { PENTEST_MODES } from "../../db/schema/pentests.ts";
 import type { Phase } from "../../engine/work.ts";
+import { Attachments, MAX_FORM_BYTES, readForm, TurnFields, takeTurn } from "../assistant/index.ts";
+import { screenPrompt } from "../guardrail/index.ts";
 import { PhaseId, pentestInPath } from "../pentests/index.ts";
 import { launch } from "../runs/index.ts";
 
-const ChatRequest = z.object({
-  user_prompt: text(100_000),
-  agent_id: Id.nullish(),
+const ChatRequest = TurnFields.extend({
   agent_type: choice(["general", "pentest"]).nullish(),
   pentest_id: Id.nullish(),
   mode: choice(PENTEST_MODES).nullish().describe("Default: the pentest's own mode"),
@@ -33,6 +34,18 @@ async function runPentest(ctx: Context, pentestId: number, body: z.output<typeof
   return eventResponse(events, async () => authorize(await ctx.recheck(), pentest.ownerId, "pentests:run"));
 }
 
+function doJob(ctx: Context, body: z.output<typeof ChatRequest>, attachments: Attachments): Promise<Response> {
+  screenPrompt(body.user_prompt);
+  if (body.pentest_id) {
+    if (attachments.files.length > 0 || body.files?.length)
+      throw invalid({ files: "go with a chat turn, not with a pentest" });
+    return runPentest(ctx, body.pentest_id, body);
+  }
+  if (body.agent_type === "pentest" || body.mode) throw invalid({ pentest_id: "is required to run a pentest" });
+  if (!body.agent_id) throw invalid({ agent_id: "is required for a chat turn; pentest_id runs a pentest" });
+  return takeTurn(ctx, { ...body, agent_id: body.agent_id }, attachments);
+}
+
 export const executionRoutes: RouteGroup = {
   name: "Execution",
   routes: [
@@ -40,17 +53,28 @@ export const executionRoutes: RouteGroup = {
       id: "execution.chat",
       method: "post",
       path: "/chat",
-      summary: "Run a pentest, or one phase of it",
-      description: "A run goes on when the client leaves. A repeated launch attaches to the run in progress.",
+      summary: "Take a chat turn, or run a pentest or one phase of it",
+      description:
+        "A chat turn stops when the client leaves, and a run goes on. A repeated launch attaches to the run in progress.",
       access: ["pentests:run", "chats:write"],
       rateLimit: "launch",
       body: ChatRequest,
+      upload: {
+        mediaTypes: ["multipart/form-data"],
+        maxBytes: MAX_FORM_BYTES,
+        description:
+          "JSON of up to 1 MB, or a form with context as JSON text and files as file parts or base64 items. Up to 10 files and 50 MB together: PDF, JSON, PNG, JPEG, WEBP or GIF.",
+      },
       response: EVENT_STREAM,
       async handle(ctx, { body }) {
-        if (body.pentest_id) return runPentest(ctx, body.pentest_id, body);
-        if (body.agent_type === "pentest" || body.mode) throw invalid({ pentest_id: "is required to run a pentest" });
-        if (!body.agent_id) throw invalid({ agent_id: "is required for a chat turn; pentest_id runs a pentest" });
-        throw new ApiError("no_model_configured", "A chat turn needs a language model, and this service has none.");
+        const attachments = new Attachments(ctx);
+        try {
+          const fields = isMultipart(ctx.request) ? await readForm(ctx.request, ChatRequest, attachments) : body;
+          return await doJob(ctx, fields, attachments);
+        } catch (error) {
+          await attachments.discard();
+          throw error;
+        }
       },
     }),
   ],

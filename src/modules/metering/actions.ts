@@ -46,17 +46,32 @@ async function openTill(tx: Transaction, { operationId, ceilingMicros }: Metered
 
 /** Holds the worst-case cost of a call. Gives the output tokens that it may use, or null when there is no money for it. */
 export function reserve(services: Services, metered: Metered, step: number, wanted: Usage): Promise<number | null> {
-  return services.transaction(async (tx) => {
-    const { operation, available } = await openTill(tx, metered, step);
-    const outputTokens = affordableOutput(metered.prices, wanted, available);
-    if (outputTokens < MIN_OUTPUT_TOKENS) return null;
-    const { ownerId, userId, pentestId } = operation;
-    const micros = costOf(metered.prices, { ...wanted, outputTokens });
-    await tx.db
-      .insert(reservations)
-      .values({ operationId: metered.operationId, step, ownerId, userId, pentestId, micros, expiresAt: fromNow(HOLD) });
-    return outputTokens;
-  });
+  return services.transaction((tx) => hold(tx, metered, step, wanted));
+}
+
+/** Opens an operation and reserves its first call in one transaction, which the caller can take back as a whole. */
+export async function reserveFirst(
+  tx: Transaction,
+  ownerId: number,
+  open: (tx: Transaction) => Promise<Metered>,
+  wanted: Usage,
+): Promise<{ metered: Metered; outputTokens: number | null }> {
+  // As in `settle`, the owner's lock comes before any row of usage.
+  await lockFor(tx.db, "spend", ownerId);
+  const metered = await open(tx);
+  return { metered, outputTokens: await hold(tx, metered, 1, wanted) };
+}
+
+async function hold(tx: Transaction, metered: Metered, step: number, wanted: Usage): Promise<number | null> {
+  const { operation, available } = await openTill(tx, metered, step);
+  const outputTokens = affordableOutput(metered.prices, wanted, available);
+  if (outputTokens < MIN_OUTPUT_TOKENS) return null;
+  const { ownerId, userId, pentestId } = operation;
+  const micros = costOf(metered.prices, { ...wanted, outputTokens });
+  await tx.db
+    .insert(reservations)
+    .values({ operationId: metered.operationId, step, ownerId, userId, pentestId, micros, expiresAt: fromNow(HOLD) });
+  return outputTokens;
 }
 
 /** Charges a call once, and frees its hold. What a provider counts beyond the owner's limits is not charged. */
