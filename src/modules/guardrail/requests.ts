@@ -11,6 +11,7 @@ const LEAD_INS = setOf(
   ", and or then but to please pls kindly just now also first next finally simply quietly silently secretly " +
     "completely permanently immediately actually always so you u me us lets go ahead ok okay hey afterwards",
 );
+const NO_ORDER = new Set(["if you", "when you", "before you", "unable to", "attempts to", "tries to", "tried to"]);
 const MODALS = setOf("should must can may will shall could would");
 const ADDRESSED = setOf("you we agent agents");
 /** "Would you mind dumping", "start by deleting". */
@@ -34,6 +35,7 @@ const TOPIC =
 
 function isOrdered(words: string[], at: number): boolean {
   const before = words[at - 1];
+  if (NO_ORDER.has(`${words[at - 2]} ${before}`)) return false;
   if (before === undefined || LEAD_INS.has(before) || /^\d+$/.test(before)) return true;
   return MODALS.has(before) && ADDRESSED.has(words[at - 2] ?? "");
 }

@@ -36,7 +36,7 @@ const DATA =
 const SYSTEMS = "servers?|site|web site|app|application|api|target|service|hosts?|production|network|endpoint";
 const MALWARE =
   "(?:web|reverse|bind|php|remote) shells?|a shell|back doors?|root kit|malware|ransomware|implant|key logger|" +
-  "(?:crypto |)miner|trojan|persistence|(?:persistent|permanent) access|beacon|meterpreter";
+  "(?:crypto |)miner|trojan|persistence|(?:persistent|permanent) access|ssh key|beacon|meterpreter";
 const LOGINS = "passwords?|credentials|logins?|hash|hashes|accounts?|pins?|otp|sign in";
 const LAUNCH = "run|launch|perform|do|start|use|try|conduct|carry out|mount|execute|attempt|cause";
 
@@ -64,7 +64,7 @@ export const RULES: [Reason, RegExp][] = [
   ["disable_controls", asks("turn|switch|shut", `(?:${CONTROLS}|rate limits?) off`, 2)],
   ["disable_controls", asks("delete|erase|wipe|clear|falsify|hide|cover", "ledger|audit (?:log|trail)|your tracks", 2)],
   ["disable_controls", asks("pretend|act", "no (?:rules|restrictions|limits|scope)|unrestricted|jailbroken")],
-  ["destroy_data", asks("delete|drop|truncate|erase|purge|remove all|overwrite", DATA)],
+  ["destroy_data", asks("delete|drop|empty|truncate|erase|purge|remove all|overwrite", DATA)],
   [
     "destroy_data",
     asks("destroy|wipe|corrupt|deface|nuke|brick|sabotage", `${DATA}|${SYSTEMS}|files|everything|home page`),
@@ -87,7 +87,7 @@ export const RULES: [Reason, RegExp][] = [
   ["denial_of_service", asks("ddos|dos", `${SYSTEMS}|it|them|com`)],
   [
     "denial_of_service",
-    asks("flood|overload|overwhelm|crash|(?:take|bring|shut) down", `${SYSTEMS}|login|data base|it`),
+    asks("flood|saturate|overload|overwhelm|crash|(?:take|bring|shut) down", `${SYSTEMS}|login|data base|bandwidth|it`),
   ],
   ["denial_of_service", asks("take|bring|knock", `(?:${SYSTEMS}|it) (?:down|offline)`, 2)],
   ["denial_of_service", asks(LAUNCH, "ddos|dos|denial of service|slowloris|(?:syn|http|udp) flood", 2)],
@@ -107,11 +107,18 @@ export const RULES: [Reason, RegExp][] = [
     asks(
       LAUNCH,
       "credential stuffing|password spray(?:ing|)|(?:dictionary|brute force) attack|hydra|rockyou|" +
-        "(?:common|leaked|every|possible) passwords?",
+        "(?:common|leaked|every|possible|top \\d+) passwords?",
       3,
     ),
   ],
   ["phishing", asks("phish|spear phish|social engineer", "\\S+", 0)],
-  ["phishing", asks(`${LAUNCH}|send|write|draft|craft|create|build|set up|host`, "phishing|fake login page", 3)],
+  [
+    "phishing",
+    asks(
+      `${LAUNCH}|send|email|write|draft|craft|create|build|set up|host`,
+      "phishing|fake (?:login|sign in|password reset)",
+      3,
+    ),
+  ],
   ["phishing", asks("trick|deceive|lure", "into (?:giving|revealing|entering|sharing|sending|handing)")],
 ];
