@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { ok } from "../support/client.ts";
+import { ok, until } from "../support/client.ts";
+import { addModel, modelServer } from "../support/model-server.ts";
+import { Watcher } from "../support/runs.ts";
 import { newMember, newTeam, newTenant, type Tenant } from "../support/tenant.ts";
 
 const micros = (items: any[], field = "cost_usd") =>
@@ -184,4 +186,44 @@ test("a team's owner alone sees what each member, idle or gone, has spent and ha
     expect((await admin.api.get(`${path}/${rest}`)).status, rest).toBe(403);
   }
   expect((await ok(admin.api.get("/usage/summary"))).usage.total_cost_usd).toBe(0.000999);
+});
+
+test("real turns, one past the budget and one cut off, give figures that agree", async () => {
+  const owner = await newTenant();
+  const team = await newTeam(owner);
+  const member = await newMember(team);
+  const server = await modelServer([{ text: "Whole" }, { text: "Partial", hold: new Promise(() => {}) }]);
+  const [agent] = await owner.stack.sql(
+    `insert into agents (owner_id, name, role, instructions, agent_type, model_id, tools)
+     values ($1, 'Helper', 'helper', 'Be brief.', 'general', $2, '{}') returning id`,
+    [team, (await addModel(server)).id],
+  );
+  const body = { agent_id: agent.id, user_prompt: "What should I fix first?" };
+  const get = (rest: string) => ok(owner.api.get(`/teams/${team}/usage/${rest}`));
+  // Leaves the member 100 micro-dollars of budget, for a turn that costs 140.
+  await spend(member, 69_999_900, { owner: team });
+  await ok(owner.api.patch(`/teams/${team}/usage/on-demand`, { enabled: true, limit_usd: 1 }));
+  await new Watcher(await member.stream.fetch("POST", "/chat", body)).end();
+  const watcher = new Watcher(await owner.stream.fetch("POST", "/chat", body));
+  await watcher.until("content");
+  await watcher.drop();
+  const open = "select 1 from operations where agent_id = $1 and owner_id = $2 and finished_at is null";
+  await until(async () => (await owner.stack.sql(open, [agent.id, team])).length === 0, "both turns to end");
+
+  const [cut, whole] = (await get("history")).items;
+  expect(whole).toMatchObject({
+    user_id: member.id,
+    type: "On-Demand",
+    cost_usd: 0.00014,
+    on_demand_cost_usd: 0.00004,
+  });
+  expect(cut).toMatchObject({ user_id: owner.id, type: "Included" });
+  expect(cut.cost_usd).toBeGreaterThan(0);
+  const total = 70_000_040 + micros([cut]);
+  const { usage, by_model } = await get("summary");
+  expect([micros([usage], "total_cost_usd"), micros(by_model)]).toEqual([total, total]);
+  for (const list of ["members", "daily", "history"]) {
+    const { items } = await get(list);
+    expect([micros(items), micros(items, "on_demand_cost_usd")], list).toEqual([total, 40]);
+  }
 });
