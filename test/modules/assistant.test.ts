@@ -233,6 +233,17 @@ describe("attachments", () => {
     expect(await storedCopies(tenant.stack, marker)).toBe(0);
   });
 
+  test("of more than 50 MB together are refused", async () => {
+    const { tenant, body } = await setUp([{ text: "Seen" }]);
+    const marker = randomHex(12);
+    const form = formOf([
+      ["small.json", JSON.stringify({ marker })],
+      ["large.pdf", pdfOf(50)],
+    ]);
+    expect((await tenant.stream.post("/chat", withFields(body, form))).code).toBe("file_too_large");
+    expect(await storedCopies(tenant.stack, marker)).toBe(0);
+  });
+
   test("of 45 MB reach the model as a URL, a note and an extract, and go with the turn", async () => {
     let fetched = { url: "", size: 0 };
     const { tenant, body, requests } = await setUp(
