@@ -61,6 +61,7 @@ export type HaltReason =
   | "window_closed"
   | "request_ceiling"
   | "target_unhealthy"
+  | "budget_exhausted"
   // After these two the run may go on, and the task starts again.
   | "paused"
   | "target_trouble";

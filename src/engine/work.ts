@@ -149,7 +149,9 @@ export interface Verdict {
 
 /** A detector's candidate, with what the check's validator made of it. */
 export interface Observation {
-  checkId: string;
+  /** Null for a model's candidate that no validator covers. It then has a `claim`. */
+  checkId: string | null;
+  claim?: { severity: "critical" | "high" | "medium" | "low" | "info"; cwe: number | null };
   title: string;
   description: string;
   /** The endpoint, without its query. A site-wide fault has the origin and `/`. */

@@ -9,7 +9,7 @@ import { excerpt, maskText, storable } from "../probe/excerpt.ts";
 import { freshMarker } from "../probe/marker.ts";
 import { type Prober, Unanswered } from "../probe/prober.ts";
 import { reportedEndpoint, reportedInput } from "../probe/reported-input.ts";
-import type { Verdict } from "../work.ts";
+import type { Observation, Verdict } from "../work.ts";
 import { judge } from "./checking.ts";
 
 /** Where another scanner or a person says that a flaw is. */
@@ -23,10 +23,12 @@ export const Report = z.object({
 });
 type Report = z.infer<typeof Report>;
 
+type Named = Pick<Observation, "title" | "description" | "url" | "method" | "parameter" | "discriminator">;
+
 export interface Examined {
   verdict: Verdict;
   /** What the detector found, for the validator's later use. */
-  found?: { subject: unknown; steps: string[] };
+  found?: { subject: unknown; steps: string[]; named: Named };
 }
 
 interface Bench {
@@ -145,7 +147,16 @@ export async function examineReport(report: Report, bench: Bench): Promise<Exami
       if (!candidate) continue;
       const verdict = await judge(check, candidate.subject, prober);
       const steps = candidate.steps.map((step) => storable(maskText(step), 1000));
-      if (verdict.outcome !== "absent") return { verdict, found: { subject: candidate.subject, steps } };
+      const { subject, title, description, url, method, parameter, discriminator } = candidate;
+      const named = {
+        title: storable(title, 250),
+        description: storable(description, 2000),
+        url,
+        method,
+        parameter,
+        discriminator,
+      };
+      if (verdict.outcome !== "absent") return { verdict, found: { subject, steps, named } };
     }
     // Whatever is at the URL may be secret, so only its status and headers are kept.
     const probe = excerpt(answer, input ? undefined : { only: "" });

@@ -10,50 +10,75 @@ interface Origin {
   tool: string;
   target: string;
   at: Date;
+  trail?: { before: { tool: string; target: string }[]; cited: number[] };
 }
 
-/** An observation that its validator proved, or could not decide. */
-export async function draftFromObservation(observation: Observation, origin: Origin): Promise<FindingDraft> {
-  const check = findCheck(observation.checkId);
-  if (!check) throw new Error(`An observation names the unknown check ${observation.checkId}`);
-  const { outcome, rule, rationale, probe, control } = observation.verdict;
-  const proved = outcome === "present" && !check.candidatesOnly;
+type Fields = FindingDraft["fields"];
+
+/** Only a validator's own proof gives `validated`. */
+export function validationStatusOf({ checkId, verdict }: Observation): Fields["validationStatus"] {
+  if (checkId === null) return "not_validatable";
+  if (verdict.outcome === "absent") return "failed";
+  return verdict.outcome === "present" && !findCheck(checkId)?.candidatesOnly ? "validated" : "needs_manual_review";
+}
+
+const CONFIDENCE: Partial<Record<Fields["validationStatus"], number>> = {
+  validated: 100,
+  needs_manual_review: 50,
+  not_validatable: 25,
+};
+
+async function classOf({ checkId, claim }: Observation): Promise<Pick<Fields, "severity"> & Partial<Fields>> {
+  if (claim) return claim;
+  const check = findCheck(checkId ?? "");
+  if (!check) throw new Error(`An observation names the unknown check ${checkId}`);
   return {
-    discriminator: `${check.id} ${observation.discriminator ?? ""}`.trim(),
+    resolution: check.fix,
+    severity: check.severity,
+    ...(await scoreVector(check.cvssVector)),
+    cwe: check.cwe,
+    attackIds: [...check.attack],
+    wstgIds: [...check.wstg],
+    asvsIds: [...check.asvs],
+    referenceUrls: [...check.references],
+  };
+}
+
+export async function draftFromObservation(observation: Observation, origin: Origin): Promise<FindingDraft> {
+  const { checkId } = observation;
+  const { outcome, rule, rationale, probe, control } = observation.verdict;
+  const validationStatus = validationStatusOf(observation);
+  return {
+    discriminator: checkId ? `${checkId} ${observation.discriminator ?? ""}`.trim() : undefined,
     fields: {
       source: "engine",
       operationId: origin.operationId,
       agentId: origin.agentId,
       title: observation.title,
       description: observation.description,
-      resolution: check.fix,
-      severity: check.severity,
-      ...(await scoreVector(check.cvssVector)),
-      cwe: check.cwe,
+      ...(await classOf(observation)),
       cveIds: observation.cveIds ?? [],
-      attackIds: [...check.attack],
-      wstgIds: [...check.wstg],
-      asvsIds: [...check.asvs],
-      referenceUrls: [...check.references],
-      validationStatus: proved ? "validated" : "needs_manual_review",
-      validationMethod: check.id,
-      validatedAt: proved ? origin.at : null,
-      confidenceScore: proved ? 100 : 50,
+      validationStatus,
+      validationMethod: checkId,
+      validatedAt: validationStatus === "validated" || validationStatus === "failed" ? origin.at : null,
+      confidenceScore: CONFIDENCE[validationStatus] ?? 0,
       confidenceRationale: rationale,
       affectedEndpoint: observation.url,
       affectedParameter: observation.parameter,
       reproductionSteps: observation.steps,
       requestResponse: probe && { request: probe.request, status: probe.status, response: probe.response },
-      checkId: check.id,
+      checkId,
       checkSubject: observation.subject,
       evidence: { run_id: origin.runId, steps: observation.steps, rule, probe, control },
       discovery: {
         tool_invocations: [
+          ...(origin.trail?.before ?? []),
           { tool: origin.tool, target: origin.target },
-          { tool: `validate:${check.id}`, target: observation.url },
+          ...(checkId ? [{ tool: `validate:${checkId}`, target: observation.url }] : []),
         ],
         reasoning_digest: {
-          check: check.id,
+          check: checkId,
+          cited_by_model: origin.trail?.cited,
           rule,
           outcome,
           ledger_entries: [probe, control].flatMap((exchange) => exchange?.seq ?? []),

@@ -6,7 +6,7 @@ export { scoreVector } from "./cvss.ts";
 export { findingEvent } from "./events.ts";
 export { OUTSTANDING, OVERDUE } from "./filters.ts";
 export { pathShape } from "./fingerprint.ts";
-export { draftFromObservation } from "./from-observation.ts";
+export { draftFromObservation, validationStatusOf } from "./from-observation.ts";
 export { parseAsvsId, parseAttackId, parseCve, parseCwe, parseWstgId } from "./identifiers.ts";
 export { locate } from "./locate.ts";
 export { NEWEST_PENTEST } from "./newest-pentest.ts";

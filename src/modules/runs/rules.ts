@@ -24,6 +24,7 @@ const STATUS_AFTER: Record<EndReason, RunRow["status"]> = {
   internal_error: "failed",
   target_unhealthy: "failed",
   window_closed: "paused",
+  budget_exhausted: "paused",
   proof_lapsed: "paused",
   // What was found stands, and the report says that the test is incomplete.
   request_ceiling: "completed",

@@ -209,6 +209,9 @@ function announce(tx: Transaction, { pentest, triggeredBy, quiet }: Source, find
   if (finding.validationStatus === "validated" && before?.validationStatus !== "validated") {
     tx.publish(findingEvent("vulnerability.validated", finding, cause));
   }
+  if (finding.validationStatus === "failed" && before?.validationStatus !== "failed") {
+    tx.publish(findingEvent("vulnerability.validation_failed", finding, cause));
+  }
   if (!before?.dueDate) watchDueDate(tx, finding);
 }
 

@@ -4,9 +4,11 @@ import { pentestEvent } from "../../../core/events.ts";
 import { fromNow } from "../../../core/time.ts";
 import type { PentestRow } from "../../../db/schema/pentests.ts";
 import { type RunRow, runs, type TrafficRow, traffic } from "../../../db/schema/runs.ts";
+import type { Usage } from "../../../engine/agent/rig.ts";
 import type { Observation, Phase } from "../../../engine/work.ts";
 import { openApproval, type Question } from "../../approvals/index.ts";
 import { draftFromObservation, ingestFindings } from "../../findings/index.ts";
+import { type Metered, settle } from "../../metering/index.ts";
 import { type AgentBrief, closeOperations, openOperations, operationsOfRun } from "../../operations/index.ts";
 import { updateProgress } from "../../pentests/index.ts";
 import { applyResult, type ItemResult } from "../../verdicts/index.ts";
@@ -21,6 +23,8 @@ interface Observed {
   target: string;
   at: string;
   observation: Observation;
+  /** For a model's result: the tools that it had used, and the ledger entries that it cited. */
+  trail?: { before: { tool: string; target: string }[]; cited: number[] };
 }
 
 /** What a run's object owes to Postgres. These wait in its storage across deploys: keep old shapes readable. */
@@ -32,6 +36,7 @@ export type RunRecord =
   | { kind: "approval_requested"; question: Question }
   | { kind: "window_warning"; warning: Record<string, unknown> }
   | { kind: "judged"; result: ItemResult }
+  | { kind: "model_call"; metered: Metered; step: number; usage: Usage }
   | { kind: "processing" };
 
 export interface Progress {
@@ -103,6 +108,8 @@ async function apply(
       return tx.publish(pentestEvent(pentest, "control.window_warning", { run_id: run.id, ...record.warning }));
     case "judged":
       return applyResult(tx, run, record.result);
+    case "model_call":
+      return settle(tx, record.metered, record.step, record.usage);
     case "processing":
       return updateProgress(tx, pentest.id, { status: "processing" });
   }
@@ -111,7 +118,7 @@ async function apply(
 async function file(tx: Transaction, pentest: PentestRow, run: RunRow, observed: Observed[]): Promise<void> {
   if (observed.length === 0) return;
   const operations = await operationsOfRun(tx, run.id);
-  const drafts = observed.map(({ observation, agent, phase, tool, target, at }) => {
+  const drafts = observed.map(({ observation, agent, phase, tool, target, at, trail }) => {
     const operationId = operations.find((row) => row.agentId === agent.id && row.phaseId === phase)?.id ?? null;
     return draftFromObservation(observation, {
       runId: run.id,
@@ -120,6 +127,7 @@ async function file(tx: Transaction, pentest: PentestRow, run: RunRow, observed:
       tool,
       target,
       at: new Date(at),
+      trail,
     });
   });
   await ingestFindings(tx, { pentest, runId: run.id, triggeredBy: null }, await Promise.all(drafts));

@@ -135,6 +135,8 @@ export class Conductor {
     for (let [phase] = state.phases; phase && warden.open && Date.now() < deadline; [phase] = state.phases) {
       if (!state.phaseOpen && !isTest(state.kind)) await openRetrial(services.db, this.journal, queue);
       if (!state.phaseOpen) crew.openPhase(phase);
+      // A model's calls are charged to its operation, which Postgres must have first.
+      if (state.explorers?.length) await this.drain.flush(services);
       if (state.examineAt) {
         if (Date.now() < state.examineAt) return state.examineAt - Date.now();
         await this.examine(phase);
@@ -146,8 +148,9 @@ export class Conductor {
       if (warden.hold || (queue.isOver(phase) && this.mayHaveMissed(phase))) {
         warden.reopen();
         this.journal.checkpoint(() => Object.assign(state, { examineAt: Date.now() }));
-      } else if (queue.isOver(phase)) crew.closePhase(phase);
-      else if (!queue.has(phase, "waiting") && this.decisionsSeen === this.permits.decided) return WAITING_STEP;
+      } else if (queue.isOver(phase)) {
+        if (!crew.queueExploration(phase)) crew.closePhase(phase);
+      } else if (!queue.has(phase, "waiting") && this.decisionsSeen === this.permits.decided) return WAITING_STEP;
     }
     return 0;
   }

@@ -3,6 +3,7 @@ import type { RunRow } from "../../../db/schema/runs.ts";
 import { findCheck } from "../../../engine/checks/catalog.ts";
 import type { Observation, Phase } from "../../../engine/work.ts";
 import { gapsOfRun } from "../../coverage/index.ts";
+import { validationStatusOf } from "../../findings/index.ts";
 import { isTest, PHASE_NAMES } from "../rules.ts";
 import type { RunState } from "./run-state.ts";
 
@@ -20,11 +21,11 @@ export function phaseEvent(type: "phase_start" | "phase_complete", phase: Phase,
   return { type, data: { phase_id: phase, name: PHASE_NAMES[phase], progress: state.progress } };
 }
 
-export function describeObservation({ title, checkId, verdict }: Observation): Record<string, unknown> {
-  const check = findCheck(checkId);
-  const validation_status =
-    verdict.outcome === "present" && !check?.candidatesOnly ? "validated" : "needs_manual_review";
-  return { kind: "finding", title, severity: check?.severity, validation_status };
+export function describeObservation(observation: Observation): Record<string, unknown> {
+  const { title, checkId, claim, verdict } = observation;
+  if (verdict.outcome === "absent") return { kind: "candidate_refuted", title };
+  const severity = findCheck(checkId ?? "")?.severity ?? claim?.severity;
+  return { kind: "finding", title, severity, validation_status: validationStatusOf(observation) };
 }
 
 /** The terminal event follows what Postgres recorded. */

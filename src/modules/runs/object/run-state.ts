@@ -1,6 +1,7 @@
 import type { RunRow } from "../../../db/schema/runs.ts";
 import type { HaltReason } from "../../../engine/traffic.ts";
 import type { Phase } from "../../../engine/work.ts";
+import type { AgentBrief } from "../../operations/index.ts";
 import type { Brief } from "../brief.ts";
 import type { RunKey } from "../queries.ts";
 import { type EndReason, isTest, PHASES } from "../rules.ts";
@@ -23,6 +24,8 @@ export interface RunState extends RunKey {
   /** The number of the last record put in the outbox. */
   recorded: number;
   findings: number;
+  /** The agents of the open phase that had a language model when it began. */
+  explorers?: AgentBrief[];
   /** When to look at the target's health before any more work, and how many looks in a row have failed. */
   examineAt?: number;
   failedExams?: number;

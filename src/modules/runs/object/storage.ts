@@ -17,6 +17,7 @@ const MIGRATIONS = [
      unique (book, key));
    create index tasks_by_stage on tasks (book, phase, stage, id);
    create table permits (run_id integer, key text, spent integer not null, primary key (run_id, key)) without rowid;
+   create table exchanges (run_id integer, seq integer, excerpt text not null, primary key (run_id, seq));
    create table callbacks (token text primary key, called_at integer) without rowid;
    create index tasks_by_group on tasks (book, group_name) where group_name is not null;
    create table notes (book text, key text, value text not null, primary key (book, key)) without rowid;`,

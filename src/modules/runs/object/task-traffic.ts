@@ -6,7 +6,10 @@ import type { Shortfall } from "./work-queue.ts";
 export class TaskTraffic implements Traffic {
   shortfall: Shortfall = "blocked";
 
-  constructor(private readonly traffic: Traffic) {}
+  constructor(
+    private readonly traffic: Traffic,
+    private readonly onExchange: (exchange: Exchange, purpose: Purpose) => void,
+  ) {}
 
   async send(request: TargetRequest, purpose: Purpose): Promise<Exchange> {
     const exchange = await this.traffic.send(request, purpose);
@@ -14,6 +17,7 @@ export class TaskTraffic implements Traffic {
     // A probe often earns a plain 500 from a healthy site.
     else if (isTrouble(exchange) && !(exchange.outcome === "answered" && exchange.response.status === 500))
       this.shortfall = "stalled";
+    this.onExchange(exchange, purpose);
     return exchange;
   }
 

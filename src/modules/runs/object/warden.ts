@@ -39,6 +39,9 @@ export class Warden implements Control, Traffic {
   /** Bad answers since the last good one. */
   streak = 0;
   readonly keyring = new Keyring();
+  private readonly halting = new AbortController();
+  /** Aborts when the run must end. */
+  readonly halted = this.halting.signal;
   private readonly gate: Gate;
   private state: ControlState | null = null;
   private paused = false;
@@ -71,6 +74,7 @@ export class Warden implements Control, Traffic {
   stop(reason: HaltReason): Promise<void> {
     if (reason === "paused" || reason === "target_trouble") this.hold ??= reason;
     else this.halt ??= reason;
+    if (this.halt) this.halting.abort();
     return this.gate.stop(reason);
   }
 

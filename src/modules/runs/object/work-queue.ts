@@ -6,6 +6,7 @@ const MAX_ATTEMPTS = 5;
 
 export interface Claimed extends Task {
   id: number;
+  phase: Phase;
   attempts: number;
 }
 
@@ -55,7 +56,7 @@ export class WorkQueue implements Notebook {
     const [row] = this.storage.rows<Claimed & { input: string }>(
       `update tasks set stage = 'running', attempts = attempts + 1
        where id = (select id from tasks where book = ? and phase = ? and stage = 'waiting' order by id limit 1)
-       returning id, key, tool, target, input, attempts`,
+       returning id, phase, key, tool, target, input, attempts`,
       this.book,
       phase,
     );
@@ -64,7 +65,7 @@ export class WorkQueue implements Notebook {
 
   close(task: Claimed, stage: Closed): void {
     this.storage.run("update tasks set stage = ? where id = ?", stage, task.id);
-    this.countOf(TOOL_PHASES[task.tool]).closed++;
+    this.countOf(task.phase).closed++;
   }
 
   /** Puts back a task that could not go on, which is no fault of its own. */

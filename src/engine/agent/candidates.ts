@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { CHECKS, type CheckInfo } from "../checks/catalog.ts";
+import { maskText, storable } from "../probe/excerpt.ts";
+import { equip } from "../tools/checking.ts";
+import { reexamine } from "../tools/reexamine.ts";
+import type { Observation, Workbench } from "../work.ts";
+
+/** Where a model says that a flaw may be. */
+export const Place = z.object({
+  url: z.string().max(2000).describe("The full URL, with ordinary values in its query"),
+  method: z.string().max(10).default("GET"),
+  parameter: z.string().max(200).nullish(),
+  body: z.string().max(4000).optional().describe("An ordinary form or JSON body, for a write"),
+});
+type Place = z.output<typeof Place>;
+
+export const Candidate = Place.extend({
+  title: z.string().min(1).max(250),
+  description: z.string().max(4000),
+  severity: z.enum(["critical", "high", "medium", "low", "info"]),
+  cwe: z.int().min(1).max(99_999).nullish().describe("The CWE's number, which chooses the validator"),
+  ledger_entries: z.array(z.int()).min(1).max(20).describe("The requests to that site that show it"),
+});
+type Candidate = z.output<typeof Candidate>;
+
+const ORDER = { present: 0, inconclusive: 1, absent: 2 };
+
+function located({
+  url,
+  method,
+  parameter,
+}: Place): Pick<Observation, "url" | "method" | "parameter" | "discriminator"> {
+  const { origin, pathname } = new URL(url);
+  return { url: origin + pathname, method: method.toUpperCase(), parameter: parameter ?? null, discriminator: null };
+}
+
+/** Runs one check at one place. The words are the check's own, so a model cannot dress a real flaw up as another. */
+export async function examine(check: CheckInfo, place: Place, bench: Workbench): Promise<Observation> {
+  const { url, parameter, body } = place;
+  const subject = { imported: { method: place.method.toUpperCase(), url, parameter, body } };
+  const { verdict, found } = await reexamine(check.id, subject, bench);
+  const at = located(place);
+  const where = `${parameter ? `in "${parameter}" of` : "at"} ${new URL(url).pathname}`;
+  const suspected = {
+    ...at,
+    title: storable(`${check.title} ${where}`, 250),
+    description: "A language model suspected this flaw.",
+  };
+  return {
+    ...(found?.named ?? suspected),
+    checkId: check.id,
+    steps: found?.steps ?? [],
+    subject: found?.subject ?? subject,
+    verdict,
+  };
+}
+
+/** What the validators make of a model's claim. Nothing that the model says can make it `present`. */
+export async function judgeCandidate(candidate: Candidate, bench: Workbench): Promise<Observation> {
+  const { title, description, severity, cwe = null } = candidate;
+  const results: Observation[] = [];
+  // A GET stores nothing, so a check that reads back what was stored could only leave the verdict open.
+  const fits = ({ id }: CheckInfo): boolean =>
+    candidate.method.toUpperCase() !== "GET" || !equip(id, bench)?.check.readsBack;
+  for (const check of CHECKS.filter((known) => known.cwe === cwe && fits(known))) {
+    if (!results.some(({ verdict }) => verdict.outcome === "present"))
+      results.push(await examine(check, candidate, bench));
+  }
+  const [best] = results.sort((a, b) => ORDER[a.verdict.outcome] - ORDER[b.verdict.outcome]);
+  if (best) return best;
+  const rationale = "A language model reported this, and no validator covers its class. It has not been checked.";
+  return {
+    ...located(candidate),
+    checkId: null,
+    claim: { severity, cwe },
+    title: storable(maskText(title), 250),
+    description: storable(maskText(description), 4000),
+    steps: [],
+    subject: null,
+    verdict: { outcome: "inconclusive", rule: "A person must review it.", rationale, probe: null, control: null },
+  };
+}
