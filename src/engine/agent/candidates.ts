@@ -3,6 +3,7 @@ import { CHECKS, type CheckInfo } from "../checks/catalog.ts";
 import { maskText, storable } from "../probe/excerpt.ts";
 import { equip } from "../tools/checking.ts";
 import { reexamine } from "../tools/reexamine.ts";
+import { takesInput } from "../tools/reported.ts";
 import type { Observation, Workbench } from "../work.ts";
 
 /** Where a model says that a flaw may be. */
@@ -55,14 +56,21 @@ export async function examine(check: CheckInfo, place: Place, bench: Workbench):
   };
 }
 
+/** Of a class's checks, those that can test the input. Another could only leave the verdict open. */
+function checksFor(candidate: Candidate, bench: Workbench): CheckInfo[] {
+  const ofClass = CHECKS.filter(({ cwe }) => cwe === candidate.cwe);
+  const fitting = ofClass.filter(({ id }) => {
+    const check = equip(id, bench)?.check;
+    return check && takesInput(check, { ...candidate, method: candidate.method.toUpperCase() });
+  });
+  return fitting.length > 0 ? fitting : ofClass;
+}
+
 /** What the validators make of a model's claim. Nothing that the model says can make it `present`. */
 export async function judgeCandidate(candidate: Candidate, bench: Workbench): Promise<Observation> {
   const { title, description, severity, cwe = null } = candidate;
   const results: Observation[] = [];
-  // A GET stores nothing, so a check that reads back what was stored could only leave the verdict open.
-  const fits = ({ id }: CheckInfo): boolean =>
-    candidate.method.toUpperCase() !== "GET" || !equip(id, bench)?.check.readsBack;
-  for (const check of CHECKS.filter((known) => known.cwe === cwe && fits(known))) {
+  for (const check of checksFor(candidate, bench)) {
     if (!results.some(({ verdict }) => verdict.outcome === "present"))
       results.push(await examine(check, candidate, bench));
   }

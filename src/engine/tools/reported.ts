@@ -61,6 +61,16 @@ function placeOf(report: Report): { endpoint: Endpoint; input?: Input } | null {
   return { endpoint: tamed(plain), input: { ...input, endpoint: { ...tamed(input.endpoint), shownAt: [] }, value } };
 }
 
+function asSurface(input: Input): Surface {
+  return { kind: "input", key: "reported", input };
+}
+
+/** Whether the report names an input of a kind that the check probes. */
+export function takesInput(check: Check, report: Report): boolean {
+  const input = placeOf(report)?.input;
+  return input !== undefined && check.leads(asSurface(input)).length > 0;
+}
+
 function textOf({ response }: Answer, value: string): string {
   const text = `${response.status} ${redirectTarget(response)?.pathname ?? visibleText(response)}`;
   return (value ? text.replaceAll(value, "") : text).replace(/\s+/g, " ");
@@ -130,8 +140,7 @@ export async function examineReport(report: Report, bench: Bench): Promise<Exami
   const place = placeOf(report);
   if (!place) return undecided(`the reported ${report.method} request cannot be rebuilt`);
   const { endpoint } = place;
-  const asSurface = (input: Input): Surface => ({ kind: "input", key: "reported", input });
-  const input = place.input && check.leads(asSurface(place.input)).length > 0 ? place.input : undefined;
+  const input = takesInput(check, report) ? place.input : undefined;
   try {
     const first = bench.newProber();
     const ordinary = await first.submit(input?.endpoint ?? endpoint);
