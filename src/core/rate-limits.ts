@@ -34,6 +34,7 @@ export const BUCKETS = {
   webhooks: TYPICAL,
   /** Pings, redeliveries and recoveries, for each subscription and for each user. */
   webhook_sends: { limit: 20, windowSeconds: 3600 },
+  report_mail: { limit: 30, windowSeconds: 3600, strict: true },
   ledger: { limit: 600, windowSeconds: 60 },
   streams: { limit: 600, windowSeconds: 60 },
   launch: { ...TYPICAL, strict: true },

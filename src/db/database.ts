@@ -42,7 +42,7 @@ export function* batches<Item>(items: Item[], size: number): Generator<Item[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
 
-const LOCKS = { ingest: 1, run_slots: 2, spend: 20, models: 21 } as const;
+const LOCKS = { ingest: 1, run_slots: 2, spend: 20, models: 21, fonts: 30 } as const;
 
 /** Makes transactions that do the same thing for one owner wait for each other. It ends with the transaction. */
 export async function lockFor(db: Database, purpose: keyof typeof LOCKS, ownerId: number): Promise<void> {

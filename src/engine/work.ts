@@ -69,6 +69,8 @@ export interface Survey {
   identities: string[];
   /** Hosts that the site links to or calls, and the scope leaves out. */
   outsideHosts: string[];
+  /** Inert values that a form may have stored. */
+  markers: { marker: string; endpoint: string }[];
 }
 
 /** One-time URLs of the service's own, by which a probe can show that a target made a request. */

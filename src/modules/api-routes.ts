@@ -7,6 +7,7 @@ import { announcementRoutes } from "./announcements/routes.ts";
 import { apiDefinitionRoutes } from "./api-definitions/routes.ts";
 import { approvalRoutes } from "./approvals/routes.ts";
 import { auditRoutes } from "./audit/routes.ts";
+import { brandingRoutes } from "./branding/routes.ts";
 import { catalogRoutes } from "./catalogs/routes.ts";
 import { chatRoutes } from "./chats/routes.ts";
 import { cloningRoutes } from "./cloning/routes.ts";
@@ -29,6 +30,7 @@ import { tierRoutes } from "./plans/routes/tiers.ts";
 import { trialRoutes } from "./plans/routes/trials.ts";
 import { policyRoutes } from "./policies/routes.ts";
 import { qualityGateRoutes } from "./quality-gate/routes.ts";
+import { reportProfileRoutes } from "./report-profiles/routes.ts";
 import { reportRoutes } from "./reports/routes.ts";
 import { retestRoutes } from "./retests/routes.ts";
 import { hostTrafficRoutes } from "./runs/host-traffic-routes.ts";
@@ -94,4 +96,6 @@ export const API_GROUPS: RouteGroup[] = [
   hostTrafficRoutes,
   modelRoutes,
   agentRoutes,
+  reportProfileRoutes,
+  brandingRoutes,
 ];

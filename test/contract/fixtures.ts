@@ -93,6 +93,8 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
        values (md5(random()::text), 'openai_compatible', 'none', $1, 0, 0) returning id`,
       world.tenant.stack.control_url,
     ),
+  fontId: (world) =>
+    world.insert("insert into report_fonts (name, size_bytes, storage_key) values ('a.ttf', 1, 'none') returning id"),
   callbackToken: async () => "1x0123456789abcdef0123456789abcdef",
   evidenceId: async (world) =>
     world.insert(

@@ -1,49 +1,13 @@
 import { createHash, createPublicKey, verify } from "node:crypto";
 import canonicalize from "canonicalize";
 import { expect, test } from "vitest";
-import { randomHex } from "../../src/core/crypto.ts";
 import { Client, ok } from "../support/client.ts";
 import { readPdf } from "../support/pdf.ts";
+import { addFinding, finishedPentest, generate, PROBE } from "../support/seeded-reports.ts";
 import { sharedStack } from "../support/stack.ts";
 import { newPentest, newTenant, type Tenant, withToken } from "../support/tenant.ts";
 
 const sha256 = (bytes: Uint8Array) => createHash("sha256").update(bytes).digest("hex");
-const PROBE = { seq: 4, request: "GET /search?q=marker HTTP/1.1", status: 200, response: "HTTP/1.1 200" };
-
-/** A pentest whose run is on record. Nothing is sent to its asset. */
-async function finishedPentest(tenant: Tenant, status = "completed"): Promise<number> {
-  const { id } = await newPentest(tenant);
-  const terms = { allowed_domains: ["shop.invalid"], authorization_ref: "AUTH-1", activate: false };
-  await ok(tenant.api.post(`/pentests/${id}/roe`, terms));
-  await tenant.stack.sql(
-    `with ended as (update pentests set status = $3, started_at = now(), finished_at = now() where id = $1),
-       roe as (update roes set status = 'active', activated_at = now() where pentest_id = $1 returning id)
-     insert into runs (pentest_id, owner_id, kind, roe_id, status, started_by, prompt, requests_sent, requests_blocked,
-       peak_rps, ledger_sha256, started_at, last_request_at, finished_at)
-     select $1, $2, 'automatic', id, $3, $2, '', 120, 2, 10, repeat('a', 64), now(), now(), now() from roe`,
-    [id, tenant.id, status],
-  );
-  return id;
-}
-
-async function addFinding(tenant: Tenant, pentestId: number, title: string, fields: Record<string, unknown> = {}) {
-  const { validation = "validated", probe = PROBE, deleted = false } = fields;
-  const evidence = { run_id: 1, steps: [], rule: "The marker comes back as markup.", probe, control: PROBE };
-  await tenant.stack.sql(
-    `with finding as (
-       insert into findings (owner_id, fingerprint, source, title, description, severity, cwe, validation_status,
-         confidence_score, confidence_rationale, evidence, discovery, deleted_at)
-       values ($1, $2, 'engine', $3, 'Described.', 'high', 79, $4, 95, 'Seen.', $5, '{}', case when $7 then now() end)
-       returning id)
-     insert into sightings (pentest_id, finding_id) select $6, id from finding`,
-    [tenant.id, randomHex(32), title, validation, JSON.stringify(evidence), pentestId, deleted],
-  );
-}
-
-function generate(tenant: Tenant, pentestId: number, fields: object = {}, headers?: Record<string, string>) {
-  return tenant.stream.post("/generate_report", { pentest_id: pentestId, ...fields }, headers);
-}
-
 async function download(tenant: Tenant, issued: any): Promise<Buffer> {
   const { report, url } = await ok(tenant.api.get(`/pentests/${issued.pentest_id}/reports/${issued.id}`));
   expect(report).toEqual(issued);

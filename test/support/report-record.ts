@@ -1,9 +1,10 @@
 import { readFileSync } from "node:fs";
 import type { RoeRow } from "../../src/db/schema/engagement.ts";
 import type { AssetRow, PentestRow } from "../../src/db/schema/pentests.ts";
+import type { Profile } from "../../src/db/schema/report-settings.ts";
+import { DEFAULT_PROFILE } from "../../src/modules/report-profiles/profiles.ts";
 import { buildPayload } from "../../src/modules/reports/build-payload.ts";
 import type { Payload } from "../../src/modules/reports/payload.ts";
-import { DEFAULT_PROFILE, type Profile } from "../../src/modules/reports/profile.ts";
 import type { PentestRecord, RecordedFinding, RecordedRun } from "../../src/modules/reports/queries.ts";
 import { composeDocument } from "../../src/modules/reports/render/document/compose.ts";
 import { renderPdf } from "../../src/modules/reports/render/pdf/render.ts";
@@ -83,7 +84,7 @@ export function runRow(fields: Partial<RecordedRun> = {}): RecordedRun {
   } as RecordedRun;
 }
 
-const ROE = {
+export const ROE = {
   version: 1,
   status: "active",
   authorizationRef: "AUTH-2027-014",
@@ -135,6 +136,12 @@ export function payloadOf({ pentest, profile, ...rows }: Scenario = {}): Payload
     runs: [runRow()],
     models: [{ alias: "builtin", provider: "builtin" }],
     findings: [findingRow(1)],
+    traffic: [
+      { technique: "crawl", sent: 30 },
+      { technique: "sql-injection", sent: 200 },
+      { technique: "reflected-xss", sent: 40 },
+    ],
+    auditChain: { length: 12, hash: "d".repeat(64) },
     ...rows,
   };
   const issuance = {
@@ -149,6 +156,6 @@ export function payloadOf({ pentest, profile, ...rows }: Scenario = {}): Payload
 const font = (name: string) => readFileSync(`node_modules/dejavu-fonts-ttf/ttf/${name}.ttf`);
 export const FONTS = { regular: font("DejaVuSans"), bold: font("DejaVuSans-Bold"), mono: font("DejaVuSansMono") };
 
-export function pdfOf(scenario: Scenario = {}): Uint8Array {
-  return renderPdf(composeDocument(payloadOf(scenario), "b".repeat(64)), FONTS);
+export function pdfOf(scenario: Scenario = {}, extraFonts: Uint8Array[] = []): Uint8Array {
+  return renderPdf(composeDocument(payloadOf(scenario), "b".repeat(64), null), FONTS, extraFonts);
 }

@@ -36,7 +36,10 @@ test.each([
   const findings = (["validated", "unvalidated", "needs_manual_review", "not_validatable"] as const).map(
     (validationStatus, index) => findingRow(index + 1, { validationStatus }),
   );
-  const payload = payloadOf({ findings, profile: { audience, includeUnvalidatedAppendix } });
+  const payload = payloadOf({
+    findings,
+    profile: { audience, include_unvalidated_appendix: includeUnvalidatedAppendix },
+  });
   expect(payload.unvalidated_appendix.map(({ id }) => id)).toEqual(ids);
   expect(payload.ranking).toEqual([1]);
   expect(payload.summary.unconfirmed).toBe(3);

@@ -72,7 +72,7 @@ describe("content", () => {
 
   test("the appendix gives an unconfirmed result's name and status, and no more", async () => {
     const findings = [findingRow(9, { validationStatus: "needs_manual_review" })];
-    const { text } = await read({ findings, profile: { includeUnvalidatedAppendix: true } });
+    const { text } = await read({ findings, profile: { include_unvalidated_appendix: true } });
     expect(text).toContain("F-9 SQL injection number 9 Needs manual review Open");
     expect(text).not.toContain("tea-probe");
   });

@@ -1,6 +1,6 @@
 import { and, eq, inArray, lt, sql } from "drizzle-orm";
 import { events, outbox } from "../../db/schema/outbox.ts";
-import type { Services } from "../context.ts";
+import type { Services, Transaction } from "../context.ts";
 import type { PublishedEvent } from "../events.ts";
 import { type Background, defineAtomicJob, type Job, type Listener } from "../jobs.ts";
 import { DAY, fromNow } from "../time.ts";
@@ -22,6 +22,11 @@ export async function consume(services: Services, job: Job, id: string): Promise
   if (!work) return;
   await job.run(services, work.payload, id);
   await services.db.delete(outbox).where(row);
+}
+
+/** Ends a piece of work in this transaction. Of two runs of one job, only the first is told true. */
+export async function finishOnce(tx: Transaction, workId: string): Promise<boolean> {
+  return (await tx.db.delete(outbox).where(eq(outbox.id, workId)).returning({ id: outbox.id })).length > 0;
 }
 
 /** The outbox's own work: handing events to listeners, reminding the scheduler, and forgetting old events. */

@@ -1,5 +1,8 @@
-import { chunksOf } from "../body.ts";
+import { z } from "zod";
+import { chunksOf, parseJson, readBytes } from "../body.ts";
 import { ApiError, invalid } from "../errors.ts";
+import type { SentFile } from "./content.ts";
+import { fileFromDataUrl } from "./data-url.ts";
 import { isMultipart, partsOf } from "./multipart.ts";
 
 /** In bytes. Leaves room for a form's boundaries around a file of the largest size. */
@@ -23,4 +26,19 @@ export async function soleFile(request: Request, maxBytes: number): Promise<Buff
   if (!file) throw invalid({ file: "is required" });
   if (file.length <= maxBytes) return file;
   throw new ApiError("body_too_large", `The file is larger than ${maxBytes / 2 ** 20} MB.`, { max_bytes: maxBytes });
+}
+
+const Inline = z.object({ name: z.string(), data: z.string() });
+
+/** The one file of a request: the first file of a form, or JSON `{name, data}` where `data` is a data URL. */
+export async function namedFile(request: Request, maxBytes: number): Promise<SentFile> {
+  if (isMultipart(request)) {
+    for await (const { fileName, contentType, body } of partsOf(request, maxBytes)) {
+      if (fileName !== null) return { name: fileName, declaredType: contentType, bytes: await gather(body) };
+    }
+  } else {
+    const inline = Inline.safeParse(parseJson(await readBytes(request, maxBytes))).data;
+    if (inline) return fileFromDataUrl(inline.name, inline.data);
+  }
+  throw invalid({ file: "is required: send a multipart form with one file, or JSON with name and data" });
 }

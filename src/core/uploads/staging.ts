@@ -1,8 +1,8 @@
-import { eq } from "drizzle-orm";
 import { outbox } from "../../db/schema/outbox.ts";
 import type { JobKind, Services, Transaction } from "../context.ts";
 import { ApiError } from "../errors.ts";
 import { defineAtomicJob, defineJob, type Job } from "../jobs.ts";
+import { finishOnce } from "../outbox/consume.ts";
 import { fromNow, HOUR } from "../time.ts";
 
 /** Far longer than any request takes to store its files. */
@@ -44,8 +44,7 @@ export async function storeFiles<Result>(services: Services, { keys, put, record
   }
   try {
     return await services.transaction(async (tx) => {
-      const withdrawn = await tx.db.delete(outbox).where(eq(outbox.id, id)).returning({ id: outbox.id });
-      if (withdrawn.length === 0) throw new ApiError("service_unavailable", "Storing took too long. Try again.");
+      if (!(await finishOnce(tx, id))) throw new ApiError("service_unavailable", "Storing took too long. Try again.");
       return record(tx);
     });
   } catch (error) {

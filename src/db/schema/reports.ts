@@ -2,9 +2,9 @@ import { index, integer, pgTable, text, unique } from "drizzle-orm/pg-core";
 import { identity, moment } from "../columns.ts";
 import { pentests } from "./pentests.ts";
 
-export const REPORT_FORMATS = ["pdf", "json"] as const;
+export const REPORT_FORMATS = ["pdf", "html", "markdown", "docx", "json"] as const;
 export const AUDIENCES = ["executive", "technical", "attestation"] as const;
-export const METHODOLOGIES = ["wstg"] as const;
+export const METHODOLOGIES = ["wstg", "asvs_l2", "ptes", "nist_800_115"] as const;
 
 /** One sealed file. A row is written once and never updated. */
 export const reports = pgTable(

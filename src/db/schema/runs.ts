@@ -47,7 +47,12 @@ export const runs = pgTable(
     /** Tasks that ended in an error or were left undone, so that what they cover was not tested. */
     tasksUnfinished: integer().notNull().default(0),
     /** What the run saw of the site and what it missed, once it has ended. */
-    survey: jsonb().$type<{ gaps: { kind: string; detail: string }[]; identities: string[]; outsideHosts: string[] }>(),
+    survey: jsonb().$type<{
+      gaps: { kind: string; detail: string }[];
+      identities: string[];
+      outsideHosts: string[];
+      markers?: { marker: string; endpoint: string }[];
+    }>(),
     /** Counted from the ledgers of this test run and those before it, as it ends. */
     reach: jsonb().$type<Reach>(),
     peakRps: integer(),
@@ -57,6 +62,7 @@ export const runs = pgTable(
     ledgerSha256: text(),
     /** When retention removed the ledger. Its hash and its counts stay. */
     purgedAt: moment(),
+    purgedTechniques: jsonb().$type<Record<string, number>>(),
     createdAt: createdAt(),
     startedAt: moment(),
     finishedAt: moment(),

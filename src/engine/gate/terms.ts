@@ -2,6 +2,7 @@ import { intersectCidrs } from "../../core/addresses.ts";
 import type { AddressPolicy, HeaderList } from "../../core/egress.ts";
 import { hostOf } from "../../core/urls.ts";
 import { createScope, hostMatches, type Scope } from "../scope/scope.ts";
+import { bans } from "../scope/techniques.ts";
 import { type WindowState, windowState } from "../scope/window.ts";
 import { isAt } from "../session/identity.ts";
 import type { Purpose, TargetRequest } from "../traffic.ts";
@@ -20,12 +21,10 @@ export function isAgents(purpose: Purpose): boolean {
 /** What one state of control permits, worked out once. */
 export class Terms {
   readonly scope: Scope;
-  private readonly forbidden: string[];
   private lastWindow: WindowState | undefined;
 
   constructor(readonly state: ControlState) {
     this.scope = createScope(state.rules, state.assetUrls);
-    this.forbidden = state.rules.forbiddenTechniques.map((id) => id.trim().toLowerCase());
   }
 
   window(now: number): WindowState {
@@ -59,13 +58,8 @@ export class Terms {
   }
 
   /** An id covers those below it: `T1059` covers `T1059.007`, and `WSTG-INPV` covers `WSTG-INPV-05`. */
-  forbids({ technique, references }: Purpose): boolean {
-    const name = technique.toLowerCase();
-    const ids = references.map((id) => id.toLowerCase());
-    return this.forbidden.some(
-      (banned) =>
-        banned === name || ids.some((id) => id.startsWith(banned) && /^([.-]|$)/.test(id.slice(banned.length))),
-    );
+  forbids(purpose: Purpose): boolean {
+    return this.state.rules.forbiddenTechniques.some((entry) => bans(entry, purpose));
   }
 
   private policyFor(host: string, signingIn: boolean): AddressPolicy | string {

@@ -5,6 +5,7 @@ import { MAX_SCRIPTS } from "./scripts.ts";
 import { MAX_SITEMAPS } from "./site-files.ts";
 
 const MAX_LISTED = 100;
+const MAX_MARKERS = 1000;
 const MAX_DESCRIBED = 20_000;
 /** A site that refuses nearly everything still shows a few pages, such as its front page and its terms. */
 const LITTLE = 3;
@@ -58,6 +59,13 @@ function ceilingGaps(notebook: Notebook): Gap[] {
     }));
 }
 
+function markersLeft(notebook: Notebook): Survey["markers"] {
+  return notebook.list("marker:", MAX_MARKERS).map(({ key, value }) => {
+    const { method, url } = value as { method: string; url: string };
+    return { marker: key.slice("marker:".length), endpoint: `${method} ${url}` };
+  });
+}
+
 /** What a run's notes say of how much it saw. */
 export function survey(notebook: Notebook): Survey {
   const names = (prefix: string): string[] =>
@@ -73,5 +81,6 @@ export function survey(notebook: Notebook): Survey {
     ],
     identities,
     outsideHosts: names("outside:"),
+    markers: markersLeft(notebook),
   };
 }

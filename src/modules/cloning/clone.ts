@@ -6,6 +6,7 @@ import { copyDefinitions } from "../api-definitions/index.ts";
 import { activateVersion, copyTerms } from "../engagement/index.ts";
 import { copyAccess } from "../identities/index.ts";
 import { copyPentest, lockPentest } from "../pentests/index.ts";
+import { copyProfile } from "../report-profiles/index.ts";
 
 export const INACTIVE_CODES = [
   "no_roe",
@@ -64,6 +65,7 @@ export async function clonePentest(
     const pentest = await copyPentest(tx, original, { createdBy, name: name ?? original.name });
     // Each module that keeps part of a pentest's set-up copies it here, in the one transaction.
     await copyDefinitions(tx, originalId, pentest.id);
+    await copyProfile(tx, originalId, pentest);
     const roe = await copyTerms(tx, originalId, pentest);
     await copyAccess(tx, originalId, pentest.id);
     return { pentest, inactive: withheld(original, roe) };

@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import type { NewEvent } from "../../core/events.ts";
 import type { Mail } from "../../core/ports.ts";
 import type { Settings } from "../../core/settings.ts";
 
@@ -10,6 +11,8 @@ export interface Letter {
   action?: { label: string; url: string };
   /** Files in storage, read when the mail is sent. */
   attachments?: { key: string; fileName: string; contentType: string }[];
+  /** Published once the mail service has taken the mail. */
+  whenSent?: NewEvent;
 }
 
 /** A link to a page of the console, such as `/verify-email`. */

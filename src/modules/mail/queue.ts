@@ -1,4 +1,5 @@
 import type { JobKind, Services, Transaction } from "../../core/context.ts";
+import { finishOnce } from "../../core/outbox/consume.ts";
 import { DAY, fromNow } from "../../core/time.ts";
 import { compose, type Letter } from "./letter.ts";
 
@@ -22,7 +23,8 @@ export function queueMail(tx: Transaction, letter: Letter): void {
 }
 
 /** The work's id is the idempotency key, so a job that runs twice sends one mail. */
-export async function deliver({ vault, mailer, files, log }: Services, unsent: Unsent, workId: string): Promise<void> {
+export async function deliver(services: Services, unsent: Unsent, workId: string): Promise<void> {
+  const { vault, mailer, files, log } = services;
   if (Date.now() > unsent.expiresAt) return log.error("A mail expired unsent", { work_id: workId });
   const letter: Letter = JSON.parse(vault.open(PURPOSE, unsent.sealed));
   const attachments = [];
@@ -36,5 +38,10 @@ export async function deliver({ vault, mailer, files, log }: Services, unsent: U
     });
   }
   const outcome = await mailer.send({ ...(await compose(letter)), attachments }, workId);
-  if (outcome === "rejected") log.warn("The mail service rejected a mail", { work_id: workId });
+  if (outcome === "rejected") return log.warn("The mail service rejected a mail", { work_id: workId });
+  const { whenSent } = letter;
+  if (!whenSent) return;
+  await services.transaction(async (tx) => {
+    if (await finishOnce(tx, workId)) tx.publish(whenSent);
+  });
 }

@@ -1,11 +1,13 @@
 import { stamp } from "../../core/time.ts";
 import type { RoeRow } from "../../db/schema/engagement.ts";
 import type { Severity } from "../../db/schema/findings.ts";
+import type { Profile } from "../../db/schema/report-settings.ts";
 import { cweName } from "../catalogs/index.ts";
 import { coverageOf } from "../coverage/index.ts";
 import { riskScore } from "../findings/index.ts";
+import { coverageMatrix } from "./matrix.ts";
+import { overlayOf } from "./overlays.ts";
 import type { Authorisation, Payload, Proof, ReportedFinding, RunReceipt, ScopeReceipt } from "./payload.ts";
-import type { Profile } from "./profile.ts";
 import type { PentestRecord, RecordedFinding, RecordedRun } from "./queries.ts";
 import { byUrgency, gapsOf, isConfirmed, isOpen, wasInterrupted } from "./rules.ts";
 
@@ -55,7 +57,9 @@ function runReceipt(run: RecordedRun): RunReceipt {
   };
 }
 
-function scopeReceipt(runs: RunReceipt[]): ScopeReceipt {
+function scopeReceipt(record: PentestRecord): ScopeReceipt {
+  const runs = record.runs.map(runReceipt);
+  const markers = new Map(record.runs.flatMap((run) => run.survey?.markers ?? []).map((left) => [left.marker, left]));
   const sum = (field: `requests_${"sent" | "blocked" | "unknown"}`) => runs.reduce((all, run) => all + run[field], 0);
   const peaks = runs.flatMap((run) => run.peak_rps ?? []);
   const lastRequests = runs.flatMap((run) => run.last_request_at ?? []).sort();
@@ -66,6 +70,8 @@ function scopeReceipt(runs: RunReceipt[]): ScopeReceipt {
     peak_rps: peaks.length > 0 ? Math.max(...peaks) : null,
     last_request_at: lastRequests.at(-1) ?? null,
     runs,
+    audit_chain: record.auditChain,
+    markers: [...markers.values()],
   };
 }
 
@@ -89,6 +95,7 @@ function reportedFinding(finding: RecordedFinding, withProof: boolean): Reported
     severity: finding.severity,
     status: finding.status,
     retest_state: finding.retestState,
+    retested_at: finding.lastRetest?.retested_at ?? null,
     due_date: stamp(finding.dueDate),
     is_regression: finding.regressionOfId !== null,
     validation_status: finding.validationStatus,
@@ -124,7 +131,7 @@ function countBySeverity(findings: RecordedFinding[]): Record<Severity, number> 
 export function buildPayload(record: PentestRecord, profile: Profile, issuance: Payload["issuance"]): Payload {
   const { pentest } = record;
   const detailed = profile.audience !== "executive";
-  const withAppendix = detailed && profile.includeUnvalidatedAppendix;
+  const withAppendix = detailed && profile.include_unvalidated_appendix;
   const sorted = record.findings.toSorted(byUrgency);
   const confirmed = sorted.filter(isConfirmed);
   const unconfirmed = sorted.filter((finding) => !isConfirmed(finding));
@@ -133,12 +140,13 @@ export function buildPayload(record: PentestRecord, profile: Profile, issuance: 
   const gaps = gapsOf(pentest, record.runs);
   const interrupted = wasInterrupted(pentest);
 
-  return {
+  const report: Omit<Payload, "compliance_overlays"> = {
     schema_version: 1,
     issuance,
     profile: {
       audience: profile.audience,
       methodology: profile.methodology,
+      compliance_overlays: profile.compliance_overlays,
       include_unvalidated_appendix: withAppendix,
     },
     pentest: {
@@ -159,7 +167,7 @@ export function buildPayload(record: PentestRecord, profile: Profile, issuance: 
       })),
     },
     authorisations: record.roes.map(authorisationOf),
-    scope_receipt: scopeReceipt(record.runs.map(runReceipt)),
+    scope_receipt: scopeReceipt(record),
     completeness: { complete: gaps.length === 0, gaps },
     coverage: coverageOf(record.runs).summary,
     models: record.models,
@@ -172,5 +180,8 @@ export function buildPayload(record: PentestRecord, profile: Profile, issuance: 
     ranking: ranked.map((finding) => finding.id),
     findings: confirmed.map((finding) => reportedFinding(finding, detailed)),
     unvalidated_appendix: withAppendix ? unconfirmed.map((finding) => reportedFinding(finding, true)) : [],
+    coverage_matrix: detailed ? coverageMatrix(profile.methodology, record, confirmed) : null,
+    branding: null,
   };
+  return { ...report, compliance_overlays: profile.compliance_overlays.map((overlay) => overlayOf(overlay, report)) };
 }

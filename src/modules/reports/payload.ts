@@ -1,6 +1,7 @@
 import type { RoeRow } from "../../db/schema/engagement.ts";
 import type { EvidenceExchange, FindingRow, Severity } from "../../db/schema/findings.ts";
 import type { PentestRow } from "../../db/schema/pentests.ts";
+import type { Overlay } from "../../db/schema/report-settings.ts";
 import type { Audience, Methodology } from "../../db/schema/reports.ts";
 import type { RunRow } from "../../db/schema/runs.ts";
 import type { CoverageSummary } from "../coverage/index.ts";
@@ -10,7 +11,12 @@ export interface Payload {
   /** Rises only when a field is removed or changes its meaning. */
   schema_version: 1;
   issuance: { group: string; issued_at: string; issued_by: string; generator: string };
-  profile: { audience: Audience; methodology: Methodology; include_unvalidated_appendix: boolean };
+  profile: {
+    audience: Audience;
+    methodology: Methodology;
+    compliance_overlays: Overlay[];
+    include_unvalidated_appendix: boolean;
+  };
   pentest: {
     id: number;
     name: string;
@@ -45,6 +51,36 @@ export interface Payload {
   /** Confirmed findings: the ranked ones in their order, then the rest. */
   findings: ReportedFinding[];
   unvalidated_appendix: ReportedFinding[];
+  /** Null for the executive audience. */
+  coverage_matrix: CoverageMatrix | null;
+  compliance_overlays: ComplianceOverlay[];
+  /** It changes how a report looks, and nothing that it says. */
+  branding: Record<
+    "company_name" | "primary_color" | "accent_color" | "footer_text" | "logo_sha256",
+    string | null
+  > | null;
+}
+
+export interface MatrixRow {
+  id: string;
+  name: string;
+  status: "found" | "attempted" | "excluded" | "not_attempted";
+  /** Sent by the techniques that exercise it. A technique can count for several controls. */
+  requests: number;
+  finding_ids: number[];
+  /** The entries of `forbidden_techniques` that rule out some or all of it. */
+  excluded_by: string[];
+}
+
+export interface CoverageMatrix {
+  controls: MatrixRow[];
+  unmapped_exclusions: string[];
+}
+
+export interface ComplianceOverlay {
+  id: Overlay;
+  name: string;
+  requirements: { id: string; topic: string; evidence: string; finding_ids: number[] }[];
 }
 
 export interface Authorisation {
@@ -94,6 +130,10 @@ export interface RunReceipt extends TrafficTotals {
 
 export interface ScopeReceipt extends TrafficTotals {
   runs: RunReceipt[];
+  /** The end of the audit chain when the report was issued. */
+  audit_chain: { length: number; hash: string };
+  /** What the test may have left in the site's data. */
+  markers: { marker: string; endpoint: string }[];
 }
 
 export interface ReportedFinding {
@@ -104,6 +144,7 @@ export interface ReportedFinding {
   severity: Severity;
   status: FindingRow["status"];
   retest_state: FindingRow["retestState"];
+  retested_at: string | null;
   due_date: string | null;
   is_regression: boolean;
   validation_status: FindingRow["validationStatus"];

@@ -10,6 +10,8 @@ import { operations } from "../../db/schema/operations.ts";
 import { type AssetRow, type PentestRow, pentests } from "../../db/schema/pentests.ts";
 import { type ReportRow, reports } from "../../db/schema/reports.ts";
 import { type RunRow, runs } from "../../db/schema/runs.ts";
+import { headOf } from "../audit/index.ts";
+import { trafficByTechnique } from "../coverage/index.ts";
 import { assetsOf, visibleTo } from "../pentests/index.ts";
 
 export type RecordedRun = RunRow & { roeVersion: number; operatedBy: string | null };
@@ -23,11 +25,13 @@ export interface PentestRecord {
   runs: RecordedRun[];
   models: { alias: string; provider: string }[];
   findings: RecordedFinding[];
+  traffic: { technique: string; sent: number }[];
+  auditChain: { length: number; hash: string };
 }
 
 export async function readRecord(db: Database, pentest: PentestRow): Promise<PentestRecord> {
   const { checkSubject: _subject, discovery: _discovery, ...findingColumns } = getTableColumns(findings);
-  const [assets, roeRows, runRows, models, findingRows] = await Promise.all([
+  const [assets, roeRows, runRows, models, traffic, auditChain, findingRows] = await Promise.all([
     assetsOf(db, pentest.id),
     db
       .select()
@@ -47,6 +51,8 @@ export async function readRecord(db: Database, pentest: PentestRow): Promise<Pen
       .innerJoin(runs, eq(runs.id, operations.runId))
       .where(eq(runs.pentestId, pentest.id))
       .orderBy(operations.modelAlias),
+    trafficByTechnique(db, pentest.id),
+    headOf(db, pentest.id),
     db
       .select(findingColumns)
       .from(sightings)
@@ -55,7 +61,20 @@ export async function readRecord(db: Database, pentest: PentestRow): Promise<Pen
         and(eq(sightings.pentestId, pentest.id), isNull(findings.deletedAt), ne(findings.validationStatus, "failed")),
       ),
   ]);
-  return { pentest, assets, roes: roeRows, runs: runRows, models, findings: findingRows };
+  // A ledger past its retention has left its counts.
+  const purgedTraffic = runRows
+    .filter(({ kind }) => kind === "automatic" || kind === "guided")
+    .flatMap((run) => Object.entries(run.purgedTechniques ?? {}).map(([technique, sent]) => ({ technique, sent })));
+  return {
+    pentest,
+    assets,
+    roes: roeRows,
+    runs: runRows,
+    models,
+    traffic: [...traffic, ...purgedTraffic],
+    auditChain,
+    findings: findingRows,
+  };
 }
 
 export async function reportInPath(

@@ -1,11 +1,12 @@
 import { authorize } from "../../core/caller.ts";
+import { ApiError } from "../../core/errors.ts";
 import { pageOf, pageQuery, toPage } from "../../core/pagination.ts";
 import { defineRoute, type RouteGroup } from "../../core/route.ts";
 import { publicKeySet } from "../../core/seal.ts";
+import { throttle } from "../../core/throttle.ts";
 import { PentestPath, pentestInPath } from "../pentests/index.ts";
 import { issueReports } from "./actions/issue.ts";
 import { presentReport } from "./present.ts";
-import { DEFAULT_PROFILE } from "./profile.ts";
 import { listReports, reportInPath } from "./queries.ts";
 import { GenerateReport, Issuance, Report, ReportDownload, ReportPath } from "./schemas.ts";
 
@@ -24,17 +25,23 @@ const generate = defineRoute({
   async handle(ctx, { body }) {
     const pentest = await pentestInPath(ctx, { pentestId: body.pentest_id });
     authorize(ctx.caller, pentest.ownerId, "reports:write");
-    const rows = await issueReports(ctx, pentest, {
-      ...DEFAULT_PROFILE,
-      audience: body.audience ?? DEFAULT_PROFILE.audience,
-      formats: body.formats ?? body.default_formats ?? DEFAULT_PROFILE.formats,
-    });
-    const sealed = `Sealed ${rows.length} ${rows.length === 1 ? "report" : "reports"}.`;
+    const recipient = body.recipient_email;
+    if (recipient) {
+      if (!ctx.caller.emailVerified)
+        throw new ApiError("email_unverified", "Verify your email address before you mail a report.");
+      await throttle(ctx, "report_mail", `user-${ctx.caller.userId}`);
+    }
+    const formats = body.formats ?? body.default_formats;
+    const rows = await issueReports(ctx, pentest, { issuer: ctx.caller, audience: body.audience, formats, recipient });
+    const emailed = Boolean(recipient) && rows.some((row) => row.format === "pdf");
+    const mail = emailed
+      ? ` The PDF is on its way to ${recipient}.`
+      : " No mail was sent, because no PDF was among them.";
     return {
       status: "completed" as const,
-      message: body.recipient_email ? `${sealed} No mail was sent: reports are delivered by download.` : sealed,
+      message: `Sealed ${rows.length} ${rows.length === 1 ? "report" : "reports"}.${recipient ? mail : ""}`,
       sealed: rows.length,
-      emailed: false,
+      emailed,
       reports: rows.map(presentReport),
     };
   },

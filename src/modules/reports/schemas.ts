@@ -1,15 +1,14 @@
 import { z } from "zod";
 import { choice, Email, Id, Stamp } from "../../core/fields.ts";
 import { AUDIENCES, METHODOLOGIES, REPORT_FORMATS } from "../../db/schema/reports.ts";
-
-const Formats = z.array(choice(REPORT_FORMATS)).min(1, "must name at least one format");
+import { Formats } from "../report-profiles/index.ts";
 
 export const GenerateReport = z.object({
   pentest_id: Id,
   formats: Formats.nullish(),
   default_formats: Formats.nullish().describe("Another name for `formats`, which wins when both are given."),
   audience: choice(AUDIENCES).nullish(),
-  recipient_email: Email.nullish(),
+  recipient_email: Email.nullish().describe("Gets the sealed PDF by mail."),
 });
 
 export const ReportPath = z.object({ pentestId: Id, reportId: Id });

@@ -1,7 +1,7 @@
+import { markdownCode, markdownText } from "../../../core/markdown.ts";
 import { parseHttpUrl } from "../../../core/urls.ts";
 import type { AssetRow } from "../../../db/schema/pentests.ts";
 import type { SeenFinding } from "../../findings/index.ts";
-import { markdownCode, markdownText } from "../markdown.ts";
 import type { Pages } from "../pages.ts";
 import { placeOf } from "../place.ts";
 import type { Source } from "../source.ts";

@@ -1,8 +1,8 @@
+import { markdownText } from "../../../core/markdown.ts";
 import { VERSION } from "../../../core/version.ts";
 import type { FindingRow, Severity } from "../../../db/schema/findings.ts";
 import type { AssetRow } from "../../../db/schema/pentests.ts";
 import type { SeenFinding } from "../../findings/index.ts";
-import { markdownText } from "../markdown.ts";
 import { type Pages, pagesByIds } from "../pages.ts";
 import { placeOf } from "../place.ts";
 import type { Source } from "../source.ts";

@@ -1,4 +1,4 @@
-import type { Context, Services } from "../../../core/context.ts";
+import type { Services } from "../../../core/context.ts";
 import { canonicalJson, randomHex, sha256 } from "../../../core/crypto.ts";
 import { ApiError } from "../../../core/errors.ts";
 import { seal } from "../../../core/seal.ts";
@@ -6,94 +6,101 @@ import { stamp } from "../../../core/time.ts";
 import { storeFiles } from "../../../core/uploads/staging.ts";
 import { VERSION } from "../../../core/version.ts";
 import type { PentestRow } from "../../../db/schema/pentests.ts";
-import { type ReportFormat, type ReportRow, reports } from "../../../db/schema/reports.ts";
+import type { Profile } from "../../../db/schema/report-settings.ts";
+import { type Audience, type ReportFormat, type ReportRow, reports } from "../../../db/schema/reports.ts";
+import { brandingInForce } from "../../branding/index.ts";
 import { isFinished } from "../../pentests/index.ts";
+import { profileOf } from "../../report-profiles/index.ts";
 import { buildPayload } from "../build-payload.ts";
-import { FILE_TYPES } from "../formats.ts";
-import type { Profile } from "../profile.ts";
+import { FILE_TYPES, fileNameOf } from "../formats.ts";
 import { readRecord } from "../queries.ts";
+import { mailReport } from "./mail.ts";
+import { readStored, render, type Sources } from "./render.ts";
 
-interface ReportFile {
-  format: ReportFormat;
-  key: string;
-  name: string;
-  content: Uint8Array;
+/** What is not given comes from the pentest's profile. */
+interface Order {
+  issuer: { userId: number; username: string };
+  audience?: Audience | null;
+  formats?: ReportFormat[] | null;
+  /** Gets the PDF by mail, if one is among the formats. */
+  recipient?: string | null;
 }
 
-async function canonicalPayload(ctx: Context, pentest: PentestRow, profile: Profile, group: string): Promise<Buffer> {
-  const payload = buildPayload(await readRecord(ctx.db, pentest), profile, {
-    group,
-    issued_at: stamp(new Date()),
-    issued_by: ctx.caller.username,
-    generator: `Sallyport ${VERSION}`,
-  });
-  return Buffer.from(canonicalJson(payload));
+async function gather(
+  services: Services,
+  pentest: PentestRow,
+  profile: Profile,
+  group: string,
+  issuedBy: string,
+): Promise<Sources> {
+  const [record, row] = await Promise.all([
+    readRecord(services.db, pentest),
+    brandingInForce(services.db, pentest.ownerId),
+  ]);
+  const logo = row?.logoKey ? await readStored(services, row.logoKey) : null;
+  const branding = row && {
+    company_name: row.companyName,
+    primary_color: row.primaryColor,
+    accent_color: row.accentColor,
+    footer_text: row.footerText,
+    logo_sha256: logo && sha256(logo),
+  };
+  const issuance = { group, issued_at: stamp(new Date()), issued_by: issuedBy, generator: `Sallyport ${VERSION}` };
+  return {
+    logo,
+    payload: Buffer.from(canonicalJson({ ...buildPayload(record, profile, issuance), branding: branding ?? null })),
+  };
 }
 
-async function render(services: Services, format: ReportFormat, payload: Uint8Array): Promise<Uint8Array> {
-  if (format === "json") return payload;
-  try {
-    const answer = await services.render(new Request(`https://render/${format}`, { method: "POST", body: payload }));
-    if (!answer.ok) throw new Error(`The render Worker answered ${answer.status}: ${await answer.text()}`);
-    return new Uint8Array(await answer.arrayBuffer());
-  } catch (error) {
-    services.log.error("A report was not rendered", { format, error });
-    throw new ApiError("render_failed", `The ${format} report could not be rendered. Nothing was sealed.`, { format });
-  }
-}
-
-/** Renders every format, then stores every file, then writes all rows in one statement: all are sealed, or none. */
-export async function issueReports(ctx: Context, pentest: PentestRow, profile: Profile): Promise<ReportRow[]> {
+/** Renders every format, then stores every file, then writes all rows and the mail in one commit: all are sealed, or none. */
+export async function issueReports(services: Services, pentest: PentestRow, order: Order): Promise<ReportRow[]> {
   if (!isFinished(pentest.status)) {
     const message = `A report needs a finished pentest, and this one is ${pentest.status}.`;
     throw new ApiError("invalid_state", message, { status: pentest.status });
   }
-  const group = randomHex(16);
-  const payload = await canonicalPayload(ctx, pentest, profile, group);
+  const stored = await profileOf(services.db, { ownerId: pentest.ownerId, pentestId: pentest.id });
+  const profile = { ...stored, audience: order.audience ?? stored.audience };
+  const issuanceGroup = randomHex(16);
+  const sources = await gather(services, pentest, profile, issuanceGroup, order.issuer.username);
 
-  const files: ReportFile[] = [];
+  const rendered: { format: ReportFormat; content: Uint8Array }[] = [];
   // One at a time, because renderings share the render Worker's memory.
-  for (const format of new Set(profile.formats)) {
-    const { extension } = FILE_TYPES[format];
-    files.push({
-      format,
-      key: `reports/${pentest.ownerId}/${pentest.id}/${group}.${extension}`,
-      name: `pentest-${pentest.id}-${profile.audience}-${group.slice(0, 8)}.${extension}`,
-      content: await render(ctx, format, payload),
-    });
-  }
+  for (const format of order.formats ?? profile.default_formats)
+    rendered.push({ format, content: await render(services, format, sources) });
 
-  const sealedAt = new Date();
-  const payloadSha256 = sha256(payload);
-  const rows = files.map(({ format, key, content }) => {
+  const { audience, methodology } = profile;
+  const shared = { pentestId: pentest.id, issuanceGroup, audience, methodology, issuedBy: order.issuer.userId };
+  const [sealedAt, payloadSha256] = [new Date(), sha256(sources.payload)];
+  const files = rendered.map(({ format, content }) => {
     const contentSha256 = sha256(content);
-    return {
-      pentestId: pentest.id,
-      issuanceGroup: group,
+    const facts = {
+      content_sha256: contentSha256,
       format,
-      audience: profile.audience,
-      methodology: profile.methodology,
-      payloadSha256,
-      contentSha256,
-      sizeBytes: content.length,
-      storageKey: key,
-      issuedBy: ctx.caller.userId,
-      sealedAt,
-      ...seal(ctx.settings.SEAL_KEYS, {
-        content_sha256: contentSha256,
-        format,
-        payload_sha256: payloadSha256,
-        pentest_id: pentest.id,
-        sealed_at: stamp(sealedAt),
-      }),
+      payload_sha256: payloadSha256,
+      pentest_id: pentest.id,
+      sealed_at: stamp(sealedAt),
     };
+    const storageKey = `reports/${pentest.ownerId}/${pentest.id}/${issuanceGroup}.${FILE_TYPES[format].extension}`;
+    const row = { ...shared, format, payloadSha256, contentSha256, sizeBytes: content.length, storageKey, sealedAt };
+    return { content, row: { ...row, ...seal(services.settings.SEAL_KEYS, facts) } };
   });
-  return storeFiles(ctx, {
-    keys: files.map(({ key }) => key),
+  return storeFiles(services, {
+    keys: files.map(({ row }) => row.storageKey),
     put: () =>
-      files.map(({ key, content, format, name }) =>
-        ctx.files.put(key, content, { contentType: FILE_TYPES[format].contentType, fileName: name }),
+      files.map(({ row, content }) =>
+        services.files.put(row.storageKey, content, {
+          contentType: FILE_TYPES[row.format].contentType,
+          fileName: fileNameOf(row),
+        }),
       ),
-    record: (tx) => tx.db.insert(reports).values(rows).returning(),
+    async record(tx) {
+      const rows = await tx.db
+        .insert(reports)
+        .values(files.map(({ row }) => row))
+        .returning();
+      const pdf = rows.find((row) => row.format === "pdf");
+      if (pdf && order.recipient) mailReport(tx, pentest, pdf, order.recipient, order.issuer.username);
+      return rows;
+    },
   });
 }

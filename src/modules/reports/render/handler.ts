@@ -1,22 +1,42 @@
 import { sha256 } from "../../../core/crypto.ts";
-import { FILE_TYPES } from "../formats.ts";
 import { composeDocument } from "./document/compose.ts";
 import type { ReportDocument } from "./document/model.ts";
+import { renderDocx } from "./docx/render.ts";
+import { renderHtml } from "./html/render.ts";
+import { renderMarkdown } from "./markdown.ts";
 import type { FontFiles } from "./pdf/fonts.ts";
 import { renderPdf } from "./pdf/render.ts";
 
-async function readDocument(request: Request): Promise<ReportDocument> {
-  const payload = Buffer.from(await request.arrayBuffer());
-  return composeDocument(JSON.parse(payload.toString()), sha256(payload));
+/** The body is the canonical payload, the logo and the operator's fonts, end to end. `sizes` says how long each is. */
+async function readParts(request: Request): Promise<{ document: ReportDocument; extraFonts: Uint8Array[] }> {
+  const body = Buffer.from(await request.arrayBuffer());
+  let end = 0;
+  const sizes = new URL(request.url).searchParams.get("sizes")?.split(",") ?? [];
+  const [payload = body, logo, ...extraFonts] = sizes.map((size) => {
+    end += Number(size);
+    return body.subarray(end - Number(size), end);
+  });
+  // The logo is copied, so that the body can be freed when there are no fonts in it.
+  const document = composeDocument(
+    JSON.parse(payload.toString()),
+    sha256(payload),
+    logo?.length ? new Uint8Array(logo) : null,
+  );
+  return { document, extraFonts };
 }
 
-/** `POST /{format}` with a canonical payload answers with the file. Only a service binding reaches it. */
+/** `POST /{extension}` answers with the file. Only a service binding reaches it. */
 export function renderHandler(fonts: FontFiles): (request: Request) => Promise<Response> {
+  const renderers: Record<string, (document: ReportDocument, extraFonts: Uint8Array[]) => Uint8Array> = {
+    "/pdf": (document, extraFonts) => renderPdf(document, fonts, extraFonts),
+    "/html": renderHtml,
+    "/md": renderMarkdown,
+    "/docx": renderDocx,
+  };
   return async (request) => {
-    if (request.method !== "POST" || new URL(request.url).pathname !== "/pdf") {
-      return new Response("No such format.", { status: 404 });
-    }
-    const file = renderPdf(await readDocument(request), fonts);
-    return new Response(file, { headers: { "Content-Type": FILE_TYPES.pdf.contentType } });
+    const render = renderers[new URL(request.url).pathname];
+    if (request.method !== "POST" || !render) return new Response("No such format.", { status: 404 });
+    const { document, extraFonts } = await readParts(request);
+    return new Response(render(document, extraFonts));
   };
 }

@@ -1,4 +1,4 @@
-import { and, eq, inArray, isNull, notExists } from "drizzle-orm";
+import { and, eq, inArray, isNull, notExists, sql } from "drizzle-orm";
 import type { Transaction } from "../../../core/context.ts";
 import { removeFile } from "../../../core/uploads/staging.ts";
 import { pentests } from "../../../db/schema/pentests.ts";
@@ -9,9 +9,11 @@ import { ledgerKeyOf } from "./archive-ledger.ts";
 
 /** Removes the ledgers of finished runs from Postgres and from storage. Gives the runs that this call purged. */
 export async function purgeLedgers(tx: Transaction, runIds: number[]): Promise<RunRow[]> {
+  const purgedTechniques = sql`(select jsonb_object_agg(technique, sent) from (
+    select technique, count(*) as sent from ${traffic} t where t.run_id = "runs".id and t.decision = 'sent' group by 1) counts)`;
   const purged = await tx.db
     .update(runs)
-    .set({ purgedAt: new Date(), ledgerKey: null })
+    .set({ purgedAt: new Date(), ledgerKey: null, purgedTechniques })
     .where(and(inArray(runs.id, runIds), isNull(runs.purgedAt)))
     .returning();
   await tx.db.delete(traffic).where(inArray(traffic.runId, runIds));

@@ -4,7 +4,12 @@ import type { Block } from "./model.ts";
 import { incompleteNotice, outcome, period } from "./summary.ts";
 import { code, counted, facts, heading, paragraph, time } from "./words.ts";
 
-export const METHODOLOGY_NAMES: Record<Methodology, string> = { wstg: "OWASP Web Security Testing Guide" };
+export const METHODOLOGY_NAMES: Record<Methodology, string> = {
+  wstg: "OWASP Web Security Testing Guide 4.2",
+  asvs_l2: "OWASP Application Security Verification Standard 4.0.3, level 2",
+  ptes: "Penetration Testing Execution Standard",
+  nist_800_115: "NIST SP 800-115 guide to security testing",
+};
 
 function drivenBy({ models }: Payload): string {
   const names = models.map(({ alias, provider }) =>

@@ -1,7 +1,9 @@
 import type { Audience } from "../../../../db/schema/reports.ts";
 import type { Payload } from "../../payload.ts";
 import { integritySection, letterSection, METHODOLOGY_NAMES, methodSection } from "./assurance.ts";
+import { matrixSection, overlaySection } from "./coverage.ts";
 import { briefSection, detailSection, unvalidatedSection } from "./findings.ts";
+import { lookOf } from "./look.ts";
 import type { Block, ReportDocument } from "./model.ts";
 import { scopeSection } from "./scope.ts";
 import { incompleteNotice, period, rankingSection, summarySection } from "./summary.ts";
@@ -29,17 +31,39 @@ function sectionsFor(payload: Payload, payloadSha256: string): Block[][] {
   const method = methodSection(payload);
   const integrity = integritySection(payload, payloadSha256);
   const appendix = unvalidatedSection(payload);
+  const [matrix, overlays] = [matrixSection(payload), overlaySection(payload)];
   switch (payload.profile.audience) {
     case "executive":
-      return [withWarning(ranking, payload), summary, briefSection(payload), scope, method, integrity];
+      return [withWarning(ranking, payload), summary, briefSection(payload), scope, overlays, method, integrity];
     case "technical": {
       const detail = detailSection(payload, "Findings");
-      const afterDetail = payload.findings.length > 0 ? onNewPage(method) : method;
-      return [withWarning(summary, payload), ranking, onNewPage(scope), detail, afterDetail, integrity, appendix];
+      const afterDetail = payload.findings.length > 0 ? onNewPage(matrix) : matrix;
+      return [
+        withWarning(summary, payload),
+        ranking,
+        onNewPage(scope),
+        detail,
+        afterDetail,
+        overlays,
+        method,
+        integrity,
+        appendix,
+      ];
     }
     case "attestation": {
       const annex = detailSection(payload, "Annex: findings in detail");
-      return [letterSection(payload), onNewPage(summary), scope, method, integrity, ranking, annex, appendix];
+      return [
+        letterSection(payload),
+        onNewPage(summary),
+        scope,
+        method,
+        integrity,
+        overlays,
+        matrix,
+        ranking,
+        annex,
+        appendix,
+      ];
     }
   }
 }
@@ -52,12 +76,13 @@ function numbered(section: Block[], index: number): Block[] {
   });
 }
 
-export function composeDocument(payload: Payload, payloadSha256: string): ReportDocument {
+export function composeDocument(payload: Payload, payloadSha256: string, logo: Uint8Array | null): ReportDocument {
   const { pentest, profile, issuance, completeness } = payload;
   const [primary, ...others] = pentest.assets;
   const further = others.length > 0 ? ` and ${counted(others.length, "other asset")}` : "";
   const ending = completeness.complete ? "Completed" : "Incomplete";
   return {
+    look: lookOf(payload.branding, logo),
     title: TITLES[profile.audience],
     subject: pentest.name,
     issuedAt: toDate(issuance.issued_at),
@@ -71,7 +96,7 @@ export function composeDocument(payload: Payload, payloadSha256: string): Report
       ["Audience", label(profile.audience)],
       ["Issued", `${day(issuance.issued_at)} by ${issuance.issued_by}`],
     ]),
-    footer: `Confidential · Issuance ${issuance.group.slice(0, 8)}`,
+    footer: `${payload.branding?.footer_text ?? "Confidential"} · Issuance ${issuance.group.slice(0, 8)}`,
     watermark: pentest.interrupted ? "INTERRUPTED" : null,
     blocks: sectionsFor(payload, payloadSha256)
       .filter((section) => section.length > 0)

@@ -2,8 +2,11 @@ import type { Exchange, Payload, Proof, ReportedFinding } from "../../payload.ts
 import type { Block, Table } from "./model.ts";
 import { code, day, facts, heading, label, paragraph, reference } from "./words.ts";
 
-function lastRetest({ retest_state }: ReportedFinding): string {
-  return retest_state === "none" ? "Not retested" : label(retest_state);
+function lastRetest({ retest_state, retested_at }: ReportedFinding): string {
+  if (retest_state === "none") return "Not retested";
+  return retested_at && retest_state !== "pending"
+    ? `${label(retest_state)} (${retested_at.slice(0, 10)})`
+    : label(retest_state);
 }
 
 function confirmation({ validation_status, validation_method, validated_at }: ReportedFinding): string {

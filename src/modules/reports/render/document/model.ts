@@ -38,7 +38,17 @@ export type Block =
   /** Lines to be filled in by hand. */
   | { kind: "signature"; fields: string[] };
 
+export interface Look {
+  /** The name on the cover. */
+  issuer: string;
+  brand: string;
+  accent: string;
+  /** `aspect` is width over height. */
+  logo: { png: Uint8Array; aspect: number } | null;
+}
+
 export interface ReportDocument {
+  look: Look;
   title: string;
   subject: string;
   issuedAt: Date;

@@ -66,6 +66,21 @@ function receiptOf(run: RunReceipt): Block[] {
   ];
 }
 
+function markersOf({ markers }: Payload["scope_receipt"]): Block[] {
+  if (markers.length === 0) return [];
+  const columns = [
+    { title: "Marker", share: 30 },
+    { title: "Sent to", share: 70 },
+  ];
+  return [
+    heading(3, "What the test may have left behind"),
+    paragraph(
+      "Forms that store what they are sent may hold these inert markers, and other test values from the same time. They can be deleted.",
+    ),
+    { kind: "table", columns, rows: markers.map(({ marker, endpoint }) => [{ code: marker }, { code: endpoint }]) },
+  ];
+}
+
 export function scopeSection({ pentest, authorisations, scope_receipt, coverage }: Payload): Block[] {
   const receipt = [
     paragraph(
@@ -74,6 +89,12 @@ export function scopeSection({ pentest, authorisations, scope_receipt, coverage 
     ),
     trafficFigures(scope_receipt),
     ...scope_receipt.runs.flatMap(receiptOf),
+    heading(3, "Audit chain"),
+    facts([
+      ["Entries", number(scope_receipt.audit_chain.length)],
+      ["Last hash", code(scope_receipt.audit_chain.hash)],
+    ]),
+    ...markersOf(scope_receipt),
   ];
   return [
     heading(1, "Scope and authorisation"),

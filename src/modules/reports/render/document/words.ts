@@ -29,7 +29,7 @@ export function time(stamp: string | null): string | null {
   return stamp && `${stamp} UTC`;
 }
 
-export function reference(finding: ReportedFinding): string {
+export function reference(finding: Pick<ReportedFinding, "id">): string {
   return `F-${finding.id}`;
 }
 

@@ -1,7 +1,8 @@
+import { COLOURS, SEVERITY_COLOURS } from "../document/look.ts";
 import type { Block, Cell, Fact, Heading, Table } from "../document/model.ts";
 import { label } from "../document/words.ts";
 import { type Column, type Flow, rowHeight } from "./flow.ts";
-import { COLOURS, PAGE, SEVERITY_COLOURS, STYLES, WIDTH } from "./theme.ts";
+import { PAGE, STYLES, WIDTH } from "./theme.ts";
 
 type Of<Kind extends Block["kind"]> = Extract<Block, { kind: Kind }>;
 

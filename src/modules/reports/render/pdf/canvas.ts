@@ -1,5 +1,6 @@
 import { deflateSync } from "node:zlib";
 import PDFDocument from "pdfkit";
+import { COLOURS } from "../document/look.ts";
 import type { ReportDocument } from "../document/model.ts";
 import type { Faces, FontName } from "./fonts.ts";
 import { PAGE, type Style } from "./theme.ts";
@@ -17,6 +18,7 @@ export interface Canvas {
   /** One printable line, centred in the height of its leading. */
   text(line: string, x: number, y: number, style: Style): void;
   fill(box: Box, colour: string, radius?: number): void;
+  logo(box: Box): void;
   watermark(word: string, style: Style): void;
   bookmark(name: string, title: string, y: number, nested: boolean): void;
   link(box: Box, name: string): void;
@@ -29,6 +31,7 @@ export const BLANK_CANVAS: Canvas = {
   addPage: ignore,
   text: ignore,
   fill: ignore,
+  logo: ignore,
   watermark: ignore,
   bookmark: ignore,
   link: ignore,
@@ -110,10 +113,33 @@ export function openPdf(document: ReportDocument, faces: Faces): Canvas & { fini
     mono: penFor(pdf, faces, "mono"),
   };
 
-  function text(line: string, x: number, y: number, { font, size, leading, colour }: Style): void {
+  const { brand, accent, logo } = document.look;
+  const branded = (colour: string): string =>
+    colour === COLOURS.brand ? brand : colour === COLOURS.accent ? accent : colour;
+  const shapingFonts = new Map<object, string>();
+
+  /** Gives the width that the stretch took. `features` makes pdfkit shape it whole, and not word by word. */
+  function shape(stretch: string, program: object, x: number, baseline: number, size: number): number {
+    if (!shapingFonts.has(program)) {
+      shapingFonts.set(program, `added-${shapingFonts.size}`);
+      pdf.registerFont(`added-${shapingFonts.size - 1}`, program as Buffer);
+    }
+    pdf.font(shapingFonts.get(program) ?? "").fontSize(size);
+    pdf.text(stretch, x, baseline, { lineBreak: false, baseline: "alphabetic", features: [] });
+    return pdf.widthOfString(stretch, { features: [] });
+  }
+
+  function text(line: string, left: number, y: number, { font, size, leading, colour }: Style): void {
     if (!line) return;
-    pdf.fillColor(colour);
-    pens[font](line, x, y + leading / 2 + size * BASELINE, size);
+    pdf.fillColor(branded(colour));
+    const baseline = y + leading / 2 + size * BASELINE;
+    const stretches = faces[font].stretches(line);
+    let x = left;
+    for (const { text: stretch, shapedWith } of stretches) {
+      if (!shapedWith) pens[font](stretch, x, baseline, size);
+      if (shapedWith) x += shape(stretch, shapedWith, x, baseline, size);
+      else if (stretches.length > 1) x += faces[font].width(stretch) * size;
+    }
   }
 
   return {
@@ -123,7 +149,10 @@ export function openPdf(document: ReportDocument, faces: Faces): Canvas & { fini
       pdf.addPage();
     },
     fill({ x, y, width, height }, colour, radius) {
-      (radius ? pdf.roundedRect(x, y, width, height, radius) : pdf.rect(x, y, width, height)).fill(colour);
+      (radius ? pdf.roundedRect(x, y, width, height, radius) : pdf.rect(x, y, width, height)).fill(branded(colour));
+    },
+    logo({ x, y, width, height }) {
+      if (logo) pdf.image(Buffer.from(logo.png), x, y, { width, height });
     },
     watermark(word, style) {
       const [x, y] = [PAGE.width / 2, PAGE.height / 2];

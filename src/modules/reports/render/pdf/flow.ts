@@ -1,6 +1,7 @@
+import { COLOURS } from "../document/look.ts";
 import type { Canvas } from "./canvas.ts";
 import type { Faces } from "./fonts.ts";
-import { COLOURS, PAGE, type Style, WIDTH } from "./theme.ts";
+import { PAGE, type Style, WIDTH } from "./theme.ts";
 import { wrap } from "./wrap.ts";
 
 export interface Column {

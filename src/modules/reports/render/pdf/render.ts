@@ -1,9 +1,11 @@
-import type { Block, Heading, ReportDocument } from "../document/model.ts";
+import { COLOURS, logoSize } from "../document/look.ts";
+import type { Heading, ReportDocument } from "../document/model.ts";
+import { isListed } from "../text.ts";
 import { drawBlock, drawFacts, drawHeading } from "./blocks.ts";
 import { BLANK_CANVAS, type Canvas, openPdf } from "./canvas.ts";
 import { Flow, rowHeight } from "./flow.ts";
 import { type Faces, type FontFiles, openFaces } from "./fonts.ts";
-import { COLOURS, PAGE, STYLES, type Style, WIDTH } from "./theme.ts";
+import { PAGE, STYLES, type Style, WIDTH } from "./theme.ts";
 import { wrap, wrapWithin } from "./wrap.ts";
 
 interface Pagination {
@@ -15,17 +17,20 @@ const COVER_BAND = 400;
 const COVER_LINES = 5;
 const WATERMARK: Style = { font: "bold", size: 78, leading: 78, colour: COLOURS.warning };
 
-function isListed(block: Block): block is Heading {
-  return block.kind === "heading" && block.level < 3;
-}
-
 function drawCover(flow: Flow, document: ReportDocument): void {
   const { canvas, faces } = flow;
   flow.newPage();
   canvas.fill({ x: 0, y: 0, width: PAGE.width, height: COVER_BAND }, COLOURS.brand);
   canvas.fill({ x: 0, y: COVER_BAND, width: PAGE.width, height: 6 }, COLOURS.accent);
-  canvas.text("Sallyport", PAGE.left, 56, { ...STYLES.h2, colour: COLOURS.paper });
-  canvas.text(document.title, PAGE.left, 176, { font: "regular", size: 15, leading: 20, colour: "#a9d6de" });
+  const { logo, issuer } = document.look;
+  const size = logo && logoSize(logo);
+  if (size) {
+    canvas.fill({ x: PAGE.left, y: 44, width: size.width + 16, height: size.height + 16 }, COLOURS.paper, 4);
+    canvas.logo({ x: PAGE.left + 8, y: 52, ...size });
+  }
+  const [name = ""] = wrapWithin(issuer, faces.bold, STYLES.h2, WIDTH, 1);
+  canvas.text(name, PAGE.left, size ? size.height + 70 : 56, { ...STYLES.h2, colour: COLOURS.paper });
+  canvas.text(document.title, PAGE.left, 176, { font: "regular", size: 15, leading: 20, colour: COLOURS.paper });
 
   const sized = (size: number): Style => ({ font: "bold", size, leading: size * 1.28, colour: COLOURS.paper });
   const fits = (style: Style) => wrap(document.subject, faces.bold, style, WIDTH - style.size).length < COVER_LINES;
@@ -70,7 +75,10 @@ function drawMargins(flow: Flow, document: ReportDocument, total: number): void 
   canvas.text(subject, PAGE.left, 38, style);
   atRight(document.title, 38);
   for (const y of [52, 796]) canvas.fill({ x: PAGE.left, y, width: WIDTH, height: 0.5 }, COLOURS.rule);
-  canvas.text(document.footer, PAGE.left, 801, style);
+  const room = document.watermark ? WIDTH / 2 - 40 : WIDTH - 100;
+  wrapWithin(document.footer, faces.regular, style, room, 3).forEach((line, index) => {
+    canvas.text(line, PAGE.left, 801 + index * style.leading, style);
+  });
   atRight(`Page ${flow.page} of ${total}`, 801);
   if (document.watermark) {
     const warning: Style = { ...style, font: "bold", colour: COLOURS.warning };
@@ -101,8 +109,8 @@ function layOut(document: ReportDocument, canvas: Canvas, faces: Faces, known: P
 }
 
 /** Lays the document out twice, first to learn its page numbers, so that no finished page is kept in memory. */
-export function renderPdf(document: ReportDocument, fonts: FontFiles): Uint8Array {
-  const faces = openFaces(fonts);
+export function renderPdf(document: ReportDocument, fonts: FontFiles, extraFonts: Uint8Array[]): Uint8Array {
+  const faces = openFaces(fonts, extraFonts);
   const pagination = layOut(document, BLANK_CANVAS, faces, { total: 0, pages: new Map() });
   const pdf = openPdf(document, faces);
   layOut(document, pdf, faces, pagination);

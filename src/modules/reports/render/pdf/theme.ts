@@ -1,30 +1,9 @@
-import type { Severity } from "../../../../db/schema/findings.ts";
+import { COLOURS } from "../document/look.ts";
 import type { FontName } from "./fonts.ts";
 
 // Lengths are in points, on A4.
 export const PAGE = { width: 595.28, height: 841.89, left: 56, top: 76, bottom: 778 };
 export const WIDTH = PAGE.width - 2 * PAGE.left;
-
-export const COLOURS = {
-  ink: "#1f2933",
-  muted: "#5b6773",
-  brand: "#14304f",
-  accent: "#1f7a8c",
-  rule: "#d5dbe1",
-  panel: "#f3f5f8",
-  tint: "#e9f4f6",
-  warning: "#a61b1b",
-  warningTint: "#fcefee",
-  paper: "#ffffff",
-};
-
-export const SEVERITY_COLOURS: Record<Severity, string> = {
-  critical: "#8a1538",
-  high: "#c8372d",
-  medium: "#b36500",
-  low: "#2b6cb0",
-  info: "#5b6773",
-};
 
 export interface Style {
   font: FontName;

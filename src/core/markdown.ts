@@ -4,8 +4,8 @@ const entity = (mark: string): string => `&#${mark.charCodeAt(0)};`;
 export function markdownText(text: string): string {
   return text
     .replace(/\r\n?/g, "\n")
-    .replace(/[&<>|~]/g, entity)
-    .replace(/[\\`*_[\]]/g, "\\$&")
+    .replace(/&(?=#?\w+;)|[<>|~]/g, entity)
+    .replace(/[\\`*[\]]|(?<![a-z\d])_|_(?![a-z\d])/gi, "\\$&")
     .replace(/^[ \t#+=-]/gm, entity)
     .replace(/^(\d+)([.)])(?=\s|$)/gm, "$1\\$2");
 }

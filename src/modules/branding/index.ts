@@ -1,0 +1,2 @@
+export { brandingInForce } from "./actions.ts";
+export { operatorFonts } from "./fonts.ts";

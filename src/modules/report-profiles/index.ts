@@ -1,0 +1,2 @@
+export { copyProfile, profileOf } from "./profiles.ts";
+export { Formats } from "./schemas.ts";

@@ -1,0 +1,38 @@
+import type { Methodology } from "../../db/schema/reports.ts";
+import { findCheck } from "../../engine/checks/catalog.ts";
+import { bans } from "../../engine/scope/techniques.ts";
+import { type Control, controlsOf } from "./frameworks.ts";
+import type { CoverageMatrix, MatrixRow } from "./payload.ts";
+import type { PentestRecord, RecordedFinding } from "./queries.ts";
+
+function excludes(banned: string, { id, techniques }: Control): boolean {
+  const referencesOf = (technique: string): string[] => [
+    ...(findCheck(technique)?.wstg ?? []),
+    ...(findCheck(technique)?.attack ?? []),
+  ];
+  return (
+    bans(banned, { technique: id, references: [id] }) ||
+    techniques.some((technique) => bans(banned, { technique, references: referencesOf(technique) }))
+  );
+}
+
+/** A control counts as attempted only where the ledger shows a request sent for it. */
+export function coverageMatrix(
+  methodology: Methodology,
+  { roes, traffic }: PentestRecord,
+  confirmed: RecordedFinding[],
+): CoverageMatrix {
+  const forbidden = [...new Set(roes.flatMap((roe) => roe.rules.forbiddenTechniques))];
+  const real = confirmed.filter((finding) => finding.status !== "false_positive");
+  const controls = controlsOf(methodology).map((control): MatrixRow => {
+    const used = traffic.filter(({ technique }) => control.techniques.includes(technique));
+    const requests = used.reduce((sum, { sent }) => sum + sent, 0);
+    const finding_ids = real.filter(control.covers).map((finding) => finding.id);
+    const excluded_by = forbidden.filter((banned) => excludes(banned, control));
+    const untried = excluded_by.length > 0 ? "excluded" : "not_attempted";
+    const status = finding_ids.length > 0 ? "found" : requests > 0 ? "attempted" : untried;
+    return { id: control.id, name: control.name, status, requests, finding_ids, excluded_by };
+  });
+  const unmapped_exclusions = forbidden.filter((banned) => !controls.some((row) => row.excluded_by.includes(banned)));
+  return { controls, unmapped_exclusions };
+}

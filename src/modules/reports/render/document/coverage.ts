@@ -1,0 +1,94 @@
+import type { MatrixRow, Payload } from "../../payload.ts";
+import { METHODOLOGY_NAMES } from "./assurance.ts";
+import type { Block } from "./model.ts";
+import { heading, label, number, paragraph, reference } from "./words.ts";
+
+const MAX_REFERENCES = 12;
+const STATUSES: MatrixRow["status"][] = ["found", "attempted", "excluded", "not_attempted"];
+
+function references(ids: number[]): string {
+  const more = ids.length > MAX_REFERENCES ? ` and ${number(ids.length - MAX_REFERENCES)} more` : "";
+  return (
+    ids
+      .slice(0, MAX_REFERENCES)
+      .map((id) => reference({ id }))
+      .join(", ") + more
+  );
+}
+
+function detailOf({ finding_ids, excluded_by }: MatrixRow): string {
+  return [references(finding_ids), excluded_by.length > 0 && `Rules forbid ${excluded_by.join(", ")}`]
+    .filter(Boolean)
+    .join("; ");
+}
+
+export function matrixSection({ coverage_matrix, profile }: Payload): Block[] {
+  if (!coverage_matrix) return [];
+  const { controls, unmapped_exclusions } = coverage_matrix;
+  const subset =
+    profile.methodology === "asvs_l2" ? " Requirements that a test from outside cannot touch may be left out." : "";
+  const exclusions: Block[] = [
+    heading(3, "Further exclusions"),
+    paragraph("The Rules of Engagement also forbid these techniques, which match no row above."),
+    { kind: "list", ordered: false, items: unmapped_exclusions },
+  ];
+  return [
+    heading(1, "Coverage matrix"),
+    paragraph(
+      `What was done for each part of the ${METHODOLOGY_NAMES[profile.methodology]}, by the ledger of requests. ` +
+        `“Attempted” means that an automated check ran and confirmed nothing; it does not mean that the control is met.${subset}`,
+    ),
+    {
+      kind: "figures",
+      figures: STATUSES.map((status) => ({
+        label: label(status),
+        value: number(controls.filter((row) => row.status === status).length),
+      })),
+    },
+    {
+      kind: "table",
+      columns: [
+        { title: "Control", share: 18 },
+        { title: "Subject", share: 35 },
+        { title: "Result", share: 16 },
+        { title: "Requests", share: 11 },
+        { title: "Findings", share: 20 },
+      ],
+      rows: controls.map((row) => [
+        row.id,
+        row.name,
+        label(row.status),
+        row.requests > 0 ? number(row.requests) : "–",
+        detailOf(row),
+      ]),
+    },
+    ...(unmapped_exclusions.length > 0 ? exclusions : []),
+  ];
+}
+
+export function overlaySection({ compliance_overlays }: Payload): Block[] {
+  if (compliance_overlays.length === 0) return [];
+  const columns = [
+    { title: "Requirement", share: 15 },
+    { title: "Topic", share: 30 },
+    { title: "Evidence in this report", share: 55 },
+  ];
+  return [
+    heading(1, "Mapping to standards"),
+    paragraph(
+      "These tables point an assessor to the evidence that bears on each requirement. They claim no compliance: only the assessor can judge that.",
+    ),
+    ...compliance_overlays.flatMap(({ name, requirements }): Block[] => [
+      heading(2, name),
+      {
+        kind: "table",
+        columns,
+        rows: requirements.map(({ id, topic, evidence, finding_ids }) => [
+          id,
+          topic,
+          `${evidence} ${references(finding_ids)}`.trim(),
+        ]),
+      },
+    ]),
+  ];
+}
