@@ -1,6 +1,7 @@
-import { spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
 import { REPORT_FORMATS } from "../../src/db/schema/reports.ts";
@@ -71,7 +72,7 @@ test("all formats for 100 and 1,000 findings", async () => {
   for (const format of REPORT_FORMATS) {
     const [hundred, thousand] = [await timed(small, format), await timed(large, format)];
     const options = ["--expose-gc", "--max-old-space-size=96", script, payload, FILE_TYPES[format].extension];
-    const memory = format === "json" ? undefined : spawnSync(process.execPath, options, { encoding: "utf8" });
+    const memory = format === "json" ? undefined : await promisify(execFile)(process.execPath, options);
     expect(memory?.stderr ?? "").toBe("");
     rows[format] = {
       "100, s": +hundred.seconds.toFixed(2),

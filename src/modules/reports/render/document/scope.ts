@@ -69,15 +69,19 @@ function receiptOf(run: RunReceipt): Block[] {
 function markersOf({ markers }: Payload["scope_receipt"]): Block[] {
   if (markers.length === 0) return [];
   const columns = [
-    { title: "Marker", share: 30 },
-    { title: "Sent to", share: 70 },
+    { title: "Sent to", share: 55 },
+    { title: "Markers", share: 45 },
   ];
+  const rows = [...new Set(markers.map(({ endpoint }) => endpoint))].sort().map((place) => {
+    const left = markers.filter(({ endpoint }) => endpoint === place).map(({ marker }) => marker);
+    return [{ code: place }, { code: left.join(" ") }];
+  });
   return [
     heading(3, "What the test may have left behind"),
     paragraph(
       "Forms that store what they are sent may hold these inert markers, and other test values from the same time. They can be deleted.",
     ),
-    { kind: "table", columns, rows: markers.map(({ marker, endpoint }) => [{ code: marker }, { code: endpoint }]) },
+    { kind: "table", columns, rows },
   ];
 }
 
