@@ -16,7 +16,7 @@ interface Sum {
  * In a template, MARK stands for a fresh marker and NUM1 and NUM2 for fresh numbers. The result is the marker followed
  * by the product (or, with `add`, the sum), which neither an echo nor a calculator's bare answer holds.
  */
-export function freshSum(template: string): Sum {
+function freshSum(template: string): Sum {
   // The product stays within 32 bits.
   const [left, right] = [randomInt(10_000, 46_000), randomInt(10_000, 46_000)];
   const marker = `${freshMarker()}z`;
@@ -25,7 +25,7 @@ export function freshSum(template: string): Sum {
   return { value, marker, expression: `${left}*${right}`, result };
 }
 
-export function showsResult(answer: Answer, { result }: Sum): boolean {
+function showsResult(answer: Answer, { result }: Sum): boolean {
   // Some engines group digits.
   const plain = (text: string): string => text.toLowerCase().replace(/(?<=\d)[,.\u00a0\u202f](?=\d{3})/g, "");
   return plain(answer.response.body).includes(result) || plain(readableText(answer)).includes(result);

@@ -5,7 +5,7 @@ import type { RemediationPolicy } from "../../db/schema/policies.ts";
 
 export type Clock = Pick<FindingRow, "slaStartedAt" | "dueDate" | "slaBreachedAt">;
 
-export const NO_CLOCK: Clock = { slaStartedAt: null, dueDate: null, slaBreachedAt: null };
+const NO_CLOCK: Clock = { slaStartedAt: null, dueDate: null, slaBreachedAt: null };
 
 /** `dueAt` tells this check from one for a due date that has since been replaced. */
 export const checkSla: JobKind<{ findingId: number; dueAt: number }> = { name: "findings.check_sla" };
