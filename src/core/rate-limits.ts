@@ -10,6 +10,7 @@ const TYPICAL = { limit: 60, windowSeconds: 60 };
 /** Each is counted per user, or per address on a public route. */
 export const BUCKETS = {
   pentests: TYPICAL,
+  schedules: TYPICAL,
   account: TYPICAL,
   /** Generous, because a whole office shares one address. */
   sign_in: { limit: 120, windowSeconds: 60, strict: true },

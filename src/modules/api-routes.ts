@@ -36,6 +36,7 @@ import { retestRoutes } from "./retests/routes.ts";
 import { hostTrafficRoutes } from "./runs/host-traffic-routes.ts";
 import { killSwitchRoutes } from "./runs/kill-switch-routes.ts";
 import { runRoutes } from "./runs/routes.ts";
+import { scheduleRoutes } from "./schedules/routes.ts";
 import { signalRoutes } from "./signals/routes.ts";
 import { invitationRoutes } from "./teams/routes/invitations.ts";
 import { roleRoutes } from "./teams/routes/roles.ts";
@@ -63,6 +64,7 @@ export const API_GROUPS: RouteGroup[] = [
   identityRoutes,
   chatRoutes,
   cloningRoutes,
+  scheduleRoutes,
   apiDefinitionRoutes,
   erasureRoutes,
   runRoutes,

@@ -11,6 +11,7 @@ import { meteringBackground } from "./metering/jobs.ts";
 import { planBackground } from "./plans/jobs.ts";
 import { retestBackground } from "./retests/jobs.ts";
 import { runBackground } from "./runs/jobs.ts";
+import { scheduleBackground } from "./schedules/jobs.ts";
 import { signalBackground } from "./signals/jobs.ts";
 import { teamBackground } from "./teams/jobs.ts";
 import { tokenBackground } from "./tokens/jobs.ts";
@@ -25,6 +26,7 @@ export const BACKGROUND: Background[] = [
   planBackground,
   retestBackground,
   runBackground,
+  scheduleBackground,
   signalBackground,
   teamBackground,
   findingBackground,

@@ -40,6 +40,12 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
     return (await tenant.api.all("/invitations"))[0].token;
   },
   pentestId: async (world) => (await newPentest(world.tenant, "https://shop.invalid", await world.ownership())).id,
+  scheduleId: async (world) =>
+    world.insert(
+      `insert into schedules (owner_id, pentest_id, created_by, type, time, timezone, active)
+       select owner_id, id, created_by, 'daily', '02:30', 'UTC', false from pentests where id = $1 returning id`,
+      await world.id("pentestId"),
+    ),
   assetId: async (world) => {
     const path = `/pentests/${await world.id("pentestId")}/assets`;
     return (await ok(world.tenant.api.get(path))).items[0].id;

@@ -1,4 +1,4 @@
-import type { Services } from "../../core/context.ts";
+import type { Services, Transaction } from "../../core/context.ts";
 import { ApiError } from "../../core/errors.ts";
 import type { RoeRow } from "../../db/schema/engagement.ts";
 import type { PentestRow } from "../../db/schema/pentests.ts";
@@ -21,6 +21,13 @@ export const INACTIVE_CODES = [
 interface Inactive {
   code: (typeof INACTIVE_CODES)[number];
   message: string;
+}
+
+interface Order {
+  createdBy: number;
+  name?: string;
+  /** Runs in the copy's transaction, so a throw undoes the copy. */
+  onCopy?(tx: Transaction, copy: PentestRow): Promise<void>;
 }
 
 interface Clone {
@@ -58,7 +65,7 @@ async function activateCopy(services: Services, copy: PentestRow): Promise<Inact
 export async function clonePentest(
   services: Services,
   originalId: number,
-  { createdBy, name }: { createdBy: number; name?: string },
+  { createdBy, name, onCopy }: Order,
 ): Promise<Clone> {
   const { pentest, inactive } = await services.transaction(async (tx) => {
     const original = await lockPentest(tx, originalId);
@@ -68,6 +75,7 @@ export async function clonePentest(
     await copyProfile(tx, originalId, pentest);
     const roe = await copyTerms(tx, originalId, pentest);
     await copyAccess(tx, originalId, pentest.id);
+    await onCopy?.(tx, pentest);
     return { pentest, inactive: withheld(original, roe) };
   });
   return { pentest, inactive: inactive ?? (await activateCopy(services, pentest)) };

@@ -1,4 +1,4 @@
-import type { Services } from "../../../core/context.ts";
+import type { Services, Transaction } from "../../../core/context.ts";
 import { canonicalJson, randomHex, sha256 } from "../../../core/crypto.ts";
 import { ApiError } from "../../../core/errors.ts";
 import { seal } from "../../../core/seal.ts";
@@ -24,6 +24,8 @@ interface Order {
   formats?: ReportFormat[] | null;
   /** Gets the PDF by mail, if one is among the formats. */
   recipient?: string | null;
+  /** Runs in the transaction that seals, so a throw leaves nothing issued. */
+  onSeal?(tx: Transaction): Promise<void>;
 }
 
 async function gather(
@@ -94,6 +96,7 @@ export async function issueReports(services: Services, pentest: PentestRow, orde
         }),
       ),
     async record(tx) {
+      await order.onSeal?.(tx);
       const rows = await tx.db
         .insert(reports)
         .values(files.map(({ row }) => row))

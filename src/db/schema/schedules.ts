@@ -1,0 +1,54 @@
+import { boolean, index, integer, pgTable, text, unique } from "drizzle-orm/pg-core";
+import { createdAt, identity, moment, updatedAt } from "../columns.ts";
+import { owners } from "./owners.ts";
+import { pentests } from "./pentests.ts";
+
+export const SCHEDULE_TYPES = ["once", "daily", "weekly", "monthly"] as const;
+export const OCCURRENCE_STATUSES = ["pending", "started", "refused"] as const;
+
+export const schedules = pgTable(
+  "schedules",
+  {
+    id: identity(),
+    ownerId: integer()
+      .notNull()
+      .references(() => owners.id, { onDelete: "cascade" }),
+    pentestId: integer()
+      .notNull()
+      .references(() => pentests.id, { onDelete: "cascade" }),
+    createdBy: integer().notNull(),
+    type: text({ enum: SCHEDULE_TYPES }).notNull(),
+    /** `HH:MM` on the zone's clock. A single run may have `YYYY-MM-DD HH:MM`. */
+    time: text().notNull(),
+    day: integer(),
+    timezone: text().notNull(),
+    active: boolean().notNull(),
+    /** Null while paused, and after a single run. */
+    nextRun: moment(),
+    createdAt: createdAt(),
+    updatedAt: updatedAt(),
+  },
+  (table) => [index().on(table.ownerId, table.id), index().on(table.nextRun), index().on(table.pentestId)],
+);
+
+/** One time that a schedule came due, and what became of it. */
+export const occurrences = pgTable(
+  "schedule_occurrences",
+  {
+    id: identity(),
+    scheduleId: integer()
+      .notNull()
+      .references(() => schedules.id, { onDelete: "cascade" }),
+    dueAt: moment().notNull(),
+    status: text({ enum: OCCURRENCE_STATUSES }).notNull().default("pending"),
+    copyId: integer().references(() => pentests.id, { onDelete: "set null" }),
+    refusalCode: text(),
+    refusalMessage: text(),
+    /** Until then, one callback is at work on it. */
+    leaseEndsAt: moment(),
+  },
+  (table) => [unique().on(table.scheduleId, table.dueAt), index().on(table.copyId)],
+);
+
+export type ScheduleRow = typeof schedules.$inferSelect;
+export type OccurrenceRow = typeof occurrences.$inferSelect;

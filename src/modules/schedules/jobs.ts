@@ -1,0 +1,55 @@
+import { and, eq, inArray } from "drizzle-orm";
+import type { Transaction } from "../../core/context.ts";
+import type { PublishedEvent } from "../../core/events.ts";
+import { type Background, defineJob } from "../../core/jobs.ts";
+import { occurrences, schedules } from "../../db/schema/schedules.ts";
+import { report } from "./actions/report.ts";
+import { start } from "./actions/start.ts";
+import { takeDue } from "./actions/take-due.ts";
+import { reportOnCopy, startOccurrence } from "./job-kinds.ts";
+import { tellOwner } from "./tell-owner.ts";
+
+function pentestIds(events: PublishedEvent[]): number[] {
+  return events.flatMap(({ pentestId }) => pentestId ?? []);
+}
+
+async function queueReports(tx: Transaction, events: PublishedEvent[]): Promise<void> {
+  const copies = await tx.db
+    .select()
+    .from(occurrences)
+    .where(inArray(occurrences.copyId, pentestIds(events)));
+  for (const { copyId } of copies) if (copyId) tx.enqueue(reportOnCopy, { pentestId: copyId });
+}
+
+/** Whoever stops a copy for good does not expect another tomorrow. */
+async function pauseStopped(tx: Transaction, events: PublishedEvent[]): Promise<void> {
+  const stopped = tx.db
+    .select({ id: occurrences.scheduleId })
+    .from(occurrences)
+    .where(inArray(occurrences.copyId, pentestIds(events)));
+  const paused = await tx.db
+    .update(schedules)
+    .set({ active: false, nextRun: null })
+    .where(and(inArray(schedules.id, stopped), eq(schedules.active, true)))
+    .returning();
+  for (const { id, pentestId } of paused) {
+    await tellOwner(tx, pentestId, "Schedule paused", [
+      `A pentest that schedule ${id} started was killed, or had its Rules of Engagement revoked.`,
+      "Resume the schedule if testing is still authorised.",
+    ]);
+  }
+}
+
+async function dropOrphans(tx: Transaction, events: PublishedEvent[]): Promise<void> {
+  await tx.db.delete(schedules).where(inArray(schedules.pentestId, pentestIds(events)));
+}
+
+export const scheduleBackground: Background = {
+  jobs: [defineJob(startOccurrence, start), defineJob(reportOnCopy, report)],
+  listeners: [
+    { types: ["pentest.completed"], hear: queueReports },
+    { types: ["pentest.killed", "control.roe_revoked"], hear: pauseStopped },
+    { types: ["pentest.deleted"], hear: dropOrphans },
+  ],
+  sweeps: [{ name: "schedules.due", run: takeDue }],
+};

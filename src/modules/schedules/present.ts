@@ -1,0 +1,28 @@
+import { type Caller, teamIdOf } from "../../core/caller.ts";
+import { stamp } from "../../core/time.ts";
+import type { SeenSchedule } from "./queries.ts";
+import type { Schedule } from "./schemas.ts";
+
+export function presentSchedule(caller: Caller, { last, ...row }: SeenSchedule): Schedule {
+  return {
+    id: row.id,
+    pentest_id: row.pentestId,
+    team_id: teamIdOf(caller, row.ownerId),
+    created_by: row.createdBy,
+    schedule_type: row.type,
+    schedule_time: row.time,
+    schedule_day: row.day,
+    timezone: row.timezone,
+    is_active: row.active,
+    next_run: stamp(row.nextRun),
+    last_run: last && {
+      due_at: stamp(last.dueAt),
+      status: last.status,
+      pentest_id: last.copyId,
+      refusal_code: last.refusalCode,
+      refusal_message: last.refusalMessage,
+    },
+    created_at: stamp(row.createdAt),
+    updated_at: stamp(row.updatedAt),
+  };
+}
