@@ -45,6 +45,7 @@ export const ERROR_STATUS = {
   webhook_inactive: 422,
   no_model_configured: 422,
   prompt_blocked: 422,
+  billing_not_configured: 422,
   trial_used: 422,
   trial_not_higher: 422,
   roe_validation_failed: 422,

@@ -38,6 +38,9 @@ const SettingsSchema = z
     RESEND_BASE_URL: address.default("https://api.resend.com"),
     RESEND_API_KEY: z.string().min(1),
     MAIL_FROM: z.string().min(3),
+    STRIPE_BASE_URL: address.default("https://api.stripe.com"),
+    STRIPE_SECRET_KEY: z.string().optional(),
+    STRIPE_WEBHOOK_SECRET: z.string().optional(),
     JWT_SECRET: secret,
     ENCRYPTION_KEYS: keyRing,
     SEAL_KEYS: keyRing,
@@ -54,6 +57,10 @@ const SettingsSchema = z
     RATE_LIMIT_FACTOR: z.coerce.number().positive().default(1),
     LEGACY_TOKEN_PREFIX: z.string().default("pt_"),
     LOG_LEVEL: z.enum(["info", "warn", "error"]).default("info"),
+  })
+  .refine((settings) => !settings.STRIPE_SECRET_KEY || settings.STRIPE_WEBHOOK_SECRET, {
+    path: ["STRIPE_WEBHOOK_SECRET"],
+    message: "is needed with STRIPE_SECRET_KEY",
   })
   .refine((settings) => settings.DIRECT_EGRESS === "all" || (settings.RELAY_URL && settings.RELAY_SECRET), {
     path: ["RELAY_URL"],

@@ -7,6 +7,7 @@ import { announcementRoutes } from "./announcements/routes.ts";
 import { apiDefinitionRoutes } from "./api-definitions/routes.ts";
 import { approvalRoutes } from "./approvals/routes.ts";
 import { auditRoutes } from "./audit/routes.ts";
+import { billingRoutes } from "./billing/routes.ts";
 import { brandingRoutes } from "./branding/routes.ts";
 import { catalogRoutes } from "./catalogs/routes.ts";
 import { chatRoutes } from "./chats/routes.ts";
@@ -84,6 +85,7 @@ export const API_GROUPS: RouteGroup[] = [
   exportRoutes,
   tierRoutes,
   trialRoutes,
+  billingRoutes,
   usageRoutes,
   announcementRoutes,
   operatorRoutes,

@@ -2,6 +2,7 @@ import type { Background } from "../core/jobs.ts";
 import { accountBackground } from "./accounts/jobs.ts";
 import { approvalBackground } from "./approvals/jobs.ts";
 import { auditBackground } from "./audit/jobs.ts";
+import { billingBackground } from "./billing/jobs.ts";
 import { engagementBackground } from "./engagement/jobs.ts";
 import { erasureBackground } from "./erasure/jobs.ts";
 import { executionBackground } from "./execution/jobs.ts";
@@ -24,6 +25,7 @@ export const BACKGROUND: Background[] = [
   accountBackground,
   mailBackground,
   planBackground,
+  billingBackground,
   retestBackground,
   runBackground,
   scheduleBackground,

@@ -1,19 +1,21 @@
+import { and, eq } from "drizzle-orm";
 import type { Account } from "../../core/caller.ts";
 import type { Services } from "../../core/context.ts";
 import { ApiError } from "../../core/errors.ts";
 import { lockFor, one } from "../../db/database.ts";
+import { owners } from "../../db/schema/owners.ts";
 import { onDemandSettings } from "../../db/schema/usage.ts";
 import { isBillable } from "./purse.ts";
 import type { Purse } from "./rules.ts";
 
 /** A cap that is left out stays as it is. */
-export function setOnDemand(
+export async function setOnDemand(
   services: Services,
   { ownerId, tier }: Account,
   change: { enabled: boolean; limitMicros?: number | null },
 ): Promise<Purse["onDemand"]> {
-  if (!isBillable(tier)) {
-    const plan = tier ? `The ${tier.name} tier` : "A team with no plan";
+  if ((await services.db.$count(owners, and(eq(owners.id, ownerId), isBillable))) === 0) {
+    const plan = tier ? `The ${tier.name} ${tier.priceMonthlyMicros === 0 ? "tier" : "trial"}` : "A team with no plan";
     throw new ApiError("tier_required", `${plan} does not include on-demand usage, which needs a paid plan.`);
   }
   return services.transaction(async (tx) => {

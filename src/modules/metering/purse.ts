@@ -1,6 +1,6 @@
-import { and, eq, gt, gte, lt, sql } from "drizzle-orm";
+import { and, eq, gt, gte, lt, type SQL, sql } from "drizzle-orm";
 import { type Database, one } from "../../db/database.ts";
-import { owners, type Tier, tiers } from "../../db/schema/owners.ts";
+import { owners, tiers } from "../../db/schema/owners.ts";
 import { members } from "../../db/schema/teams.ts";
 import { onDemandSettings, reservations, usageHours } from "../../db/schema/usage.ts";
 import { tierInForce } from "../owners/index.ts";
@@ -17,10 +17,9 @@ export function budgetOf({ shared, share, members }: Purse): number | null {
   return shared === null ? null : shared + share * members;
 }
 
-/** Overage needs someone to bill, so it lapses with the plan that was paid for. */
-export function isBillable(tier: Tier | null): boolean {
-  return tier !== null && tier.priceMonthlyMicros !== 0;
-}
+/** On `owners`. Overage needs someone to bill, so it goes by the owner's own tier and never by a trial. */
+export const isBillable: SQL<boolean> = sql`exists (
+  select from ${tiers} own where own.id = ${owners}.tier_id and own.price_monthly_micros is distinct from 0)`;
 
 /** One round trip. */
 export async function purseOf(db: Database, ownerId: number, at: Date): Promise<Purse> {
@@ -42,6 +41,7 @@ export async function purseOf(db: Database, ownerId: number, at: Date): Promise<
         onDemand: onDemandSettings,
         members: db.$count(members, eq(members.teamId, ownerId)),
         spenders,
+        billable: isBillable,
       })
       .from(owners)
       .leftJoin(tiers, tierInForce)
@@ -54,7 +54,7 @@ export async function purseOf(db: Database, ownerId: number, at: Date): Promise<
     shared: tier ? tier.monthlyBudgetMicros : 0,
     share: share ?? 0,
     members: row.members,
-    onDemand: { enabled: isBillable(tier) && onDemand?.enabled === true, limit: onDemand?.limitMicros ?? null },
+    onDemand: { enabled: row.billable && onDemand?.enabled === true, limit: onDemand?.limitMicros ?? null },
     spenders: row.spenders,
   };
 }

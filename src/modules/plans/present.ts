@@ -3,7 +3,7 @@ import { DAY, stamp } from "../../core/time.ts";
 import type { OwnerRow, Tier } from "../../db/schema/owners.ts";
 import type { Plan, TierAnswer, TierSummary, TrialStatus } from "./schemas.ts";
 
-function summariseTier(tier: Tier): TierSummary {
+export function summariseTier(tier: Tier): TierSummary {
   return { id: tier.id, name: tier.name, price_monthly: dollars(tier.priceMonthlyMicros) };
 }
 

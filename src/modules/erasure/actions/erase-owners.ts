@@ -4,6 +4,7 @@ import { ApiError } from "../../../core/errors.ts";
 import { owners } from "../../../db/schema/owners.ts";
 import { pentests } from "../../../db/schema/pentests.ts";
 import { runs } from "../../../db/schema/runs.ts";
+import { closeBilling } from "../../billing/index.ts";
 import { deleteOwners } from "../../owners/index.ts";
 
 /** Refuses while one of their runs is live, or one that `otherRuns` matches. */
@@ -21,5 +22,6 @@ export async function eraseOwners(tx: Transaction, ownerIds: number[], otherRuns
     const message = `A run is live in pentest ${ids.join(", ")}. Let it end, or cancel or kill it, first.`;
     throw new ApiError("invalid_state", message, { pentest_ids: ids });
   }
+  await closeBilling(tx, ownerIds);
   await deleteOwners(tx, ownerIds);
 }

@@ -1,0 +1,16 @@
+import { eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import type { Database } from "../../db/database.ts";
+import { billingCustomers, type CustomerRow } from "../../db/schema/billing.ts";
+import { usageHours } from "../../db/schema/usage.ts";
+
+export async function customerOf(db: Database, ownerId: number): Promise<CustomerRow | undefined> {
+  const [customer] = await db.select().from(billingCustomers).where(eq(billingCustomers.ownerId, ownerId));
+  return customer;
+}
+
+/** An owner's on-demand usage of all time, in micros. */
+export function overageOf(ownerId: number | SQLWrapper): SQL<number> {
+  return sql`(select coalesce(sum(used.on_demand_micros), 0) from ${usageHours} used where used.owner_id = ${ownerId})`.mapWith(
+    Number,
+  );
+}
