@@ -132,6 +132,34 @@ CREATE TABLE "retention_policies" (
 	"updated_at" timestamp (3) with time zone DEFAULT now() NOT NULL
 );
 --> statement-breakpoint
+CREATE TABLE "billing_customers" (
+	"id" text PRIMARY KEY NOT NULL,
+	"owner_id" integer,
+	"email" text NOT NULL,
+	"paid_tier_id" integer,
+	"grace_ends_at" timestamp (3) with time zone,
+	"settled_micros" bigint DEFAULT 0 NOT NULL,
+	"readings_begun" integer DEFAULT 0 NOT NULL,
+	"reading_applied" integer DEFAULT 0 NOT NULL,
+	"swept_at" timestamp (3) with time zone DEFAULT now() NOT NULL,
+	CONSTRAINT "billing_customers_ownerId_unique" UNIQUE("owner_id")
+);
+--> statement-breakpoint
+CREATE TABLE "overage_charges" (
+	"id" uuid PRIMARY KEY DEFAULT gen_random_uuid() NOT NULL,
+	"customer_id" text NOT NULL,
+	"cents" integer NOT NULL,
+	"invoice_item_id" text,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
+CREATE TABLE "payment_events" (
+	"id" text PRIMARY KEY NOT NULL,
+	"type" text NOT NULL,
+	"customer_id" text,
+	"created_at" timestamp (3) with time zone DEFAULT now() NOT NULL
+);
+--> statement-breakpoint
 CREATE TABLE "catalog_loads" (
 	"catalog" text PRIMARY KEY NOT NULL,
 	"revision" integer DEFAULT 1 NOT NULL,
@@ -792,6 +820,9 @@ ALTER TABLE "api_tokens" ADD CONSTRAINT "api_tokens_pool_team_id_owners_id_fk" F
 ALTER TABLE "audit_entries" ADD CONSTRAINT "audit_entries_pentest_id_pentests_id_fk" FOREIGN KEY ("pentest_id") REFERENCES "public"."pentests"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "audit_heads" ADD CONSTRAINT "audit_heads_pentest_id_pentests_id_fk" FOREIGN KEY ("pentest_id") REFERENCES "public"."pentests"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "retention_policies" ADD CONSTRAINT "retention_policies_owner_id_owners_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."owners"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "billing_customers" ADD CONSTRAINT "billing_customers_owner_id_owners_id_fk" FOREIGN KEY ("owner_id") REFERENCES "public"."owners"("id") ON DELETE set null ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "billing_customers" ADD CONSTRAINT "billing_customers_paid_tier_id_tiers_id_fk" FOREIGN KEY ("paid_tier_id") REFERENCES "public"."tiers"("id") ON DELETE no action ON UPDATE no action;--> statement-breakpoint
+ALTER TABLE "overage_charges" ADD CONSTRAINT "overage_charges_customer_id_billing_customers_id_fk" FOREIGN KEY ("customer_id") REFERENCES "public"."billing_customers"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "chat_shares" ADD CONSTRAINT "chat_shares_chat_id_chats_id_fk" FOREIGN KEY ("chat_id") REFERENCES "public"."chats"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "chat_shares" ADD CONSTRAINT "chat_shares_member" FOREIGN KEY ("team_id","shared_by") REFERENCES "public"."members"("team_id","user_id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
 ALTER TABLE "chat_turns" ADD CONSTRAINT "chat_turns_chat_id_chats_id_fk" FOREIGN KEY ("chat_id") REFERENCES "public"."chats"("id") ON DELETE cascade ON UPDATE no action;--> statement-breakpoint
@@ -859,6 +890,8 @@ CREATE INDEX "announcement_dismissals_user_id_index" ON "announcement_dismissals
 CREATE INDEX "api_definitions_pentest_id_index" ON "api_definitions" USING btree ("pentest_id");--> statement-breakpoint
 CREATE INDEX "api_tokens_user_id_index" ON "api_tokens" USING btree ("user_id");--> statement-breakpoint
 CREATE INDEX "api_tokens_pool_team_id_index" ON "api_tokens" USING btree ("pool_team_id");--> statement-breakpoint
+CREATE INDEX "overage_charges_customer_id_index" ON "overage_charges" USING btree ("customer_id");--> statement-breakpoint
+CREATE INDEX "payment_events_created_at_index" ON "payment_events" USING btree ("created_at");--> statement-breakpoint
 CREATE INDEX "chat_shares_team_id_shared_by_index" ON "chat_shares" USING btree ("team_id","shared_by");--> statement-breakpoint
 CREATE INDEX "chat_turns_operation_id_index" ON "chat_turns" USING btree ("operation_id");--> statement-breakpoint
 CREATE INDEX "chat_turns_user_id_index" ON "chat_turns" USING btree ("user_id");--> statement-breakpoint
