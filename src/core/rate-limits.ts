@@ -33,6 +33,9 @@ export const BUCKETS = {
   summaries: { limit: 30, windowSeconds: 60 },
   reports: TYPICAL,
   webhooks: TYPICAL,
+  integrations: TYPICAL,
+  /** A tracker calls for all of its customers from a few addresses. */
+  integration_calls: { limit: 3000, windowSeconds: 60 },
   /** Pings, redeliveries and recoveries, for each subscription and for each user. */
   webhook_sends: { limit: 20, windowSeconds: 3600 },
   report_mail: { limit: 30, windowSeconds: 3600, strict: true },

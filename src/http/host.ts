@@ -2,11 +2,10 @@ import type { Hono } from "hono";
 import { cors } from "hono/cors";
 import { ApiError } from "../core/errors.ts";
 import type { Route, RouteGroup } from "../core/route.ts";
+import { API_PREFIX } from "../core/version.ts";
 import { baseApp, type ServicesFor } from "./base.ts";
 import type { Authenticate, Env } from "./env.ts";
 import { groupApp, honoPath } from "./group.ts";
-
-export const API_PREFIX = "/api/v2";
 
 interface Host {
   kind: "api" | "stream";

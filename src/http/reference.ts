@@ -2,8 +2,7 @@ import { html } from "hono/html";
 import { z } from "zod";
 import { defineRoute, type RouteGroup } from "../core/route.ts";
 import type { Settings } from "../core/settings.ts";
-import { VERSION } from "../core/version.ts";
-import { API_PREFIX } from "./host.ts";
+import { API_PREFIX, VERSION } from "../core/version.ts";
 import { type DescribedHost, openApiDocument } from "./openapi.ts";
 
 async function referencePage(hosts: DescribedHost[]): Promise<string> {

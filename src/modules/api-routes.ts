@@ -22,6 +22,7 @@ import { findingOverviewRoutes } from "./findings/overview-routes.ts";
 import { findingRoutes } from "./findings/routes.ts";
 import { identityRoutes } from "./identities/routes.ts";
 import { importRoutes } from "./imports/routes.ts";
+import { integrationRoutes } from "./integrations/routes.ts";
 import { modelRoutes } from "./models/routes.ts";
 import { phaseRoutes } from "./pentests/phase-routes.ts";
 import { pentestRoutes } from "./pentests/routes.ts";
@@ -91,6 +92,7 @@ export const API_GROUPS: RouteGroup[] = [
   operatorRoutes,
   webhookRoutes,
   deliveryRoutes,
+  integrationRoutes,
   approvalRoutes,
   killSwitchRoutes,
   auditRoutes,

@@ -7,6 +7,7 @@ import { engagementBackground } from "./engagement/jobs.ts";
 import { erasureBackground } from "./erasure/jobs.ts";
 import { executionBackground } from "./execution/jobs.ts";
 import { findingBackground } from "./findings/jobs.ts";
+import { integrationBackground } from "./integrations/jobs.ts";
 import { mailBackground } from "./mail/jobs.ts";
 import { meteringBackground } from "./metering/jobs.ts";
 import { planBackground } from "./plans/jobs.ts";
@@ -37,6 +38,7 @@ export const BACKGROUND: Background[] = [
   tokenBackground,
   engagementBackground,
   webhookBackground,
+  integrationBackground,
   approvalBackground,
   auditBackground,
   executionBackground,

@@ -85,6 +85,13 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
     ),
   userId: async (world) =>
     (await newMember(Number(await world.id("teamId")), "member", { stack: world.tenant.stack })).id,
+  integrationId: (world) =>
+    world.insert(
+      `insert into integrations (owner_id, created_by, provider, name, base_url, credentials, config, events)
+       values ($1, $1, 'slack', 'Chat', 'https://chat.invalid', $2, '{}', '{}') returning id`,
+      world.tenant.id,
+      createVault(readSettings(world.tenant.stack.settings).ENCRYPTION_KEYS).seal("connector-credentials", "{}"),
+    ),
   webhookId: (world) => newHook(world, null),
   hookId: async (world) => newHook(world, await world.id("pentestId")),
   deliveryId: async (world) =>

@@ -110,6 +110,14 @@ export async function startJira({ tls = false, project = "SEC" } = {}) {
   });
   const openTo = ({ fields }: FakeIssue) => TRANSITIONS.filter(({ to }) => jira.mayMove && to !== fields.status);
   app.get("/issue/:ref", (c) => c.json(shown(c.var.issue)));
+  app.put("/issue/:ref", async (c) => {
+    const { fields } = await c.req.json();
+    const refused = jira.offScreen.find((name) => name in fields);
+    if (refused) return faulty(400, "", { [refused]: `Field '${refused}' cannot be set.` });
+    if (fields.description && !fits(fields.description)) return faulty(400, "", { description: "INVALID_INPUT" });
+    Object.assign(c.var.issue.fields, fields, { updated: now() });
+    return c.body(null, 204);
+  });
   app.get("/issue/:ref/transitions", (c) => c.json({ transitions: openTo(c.var.issue) }));
   app.post("/issue/:ref/transitions", async (c) => {
     const { transition } = await c.req.json();

@@ -80,6 +80,10 @@ export class JiraClient {
     return this.read(shapes.Issue, "GET", `${issuePath(issue)}?fields=${shapes.ISSUE_FIELDS}`);
   }
 
+  async updateIssue(issue: string, fields: Record<string, unknown>): Promise<void> {
+    await this.send("PUT", issuePath(issue), { fields });
+  }
+
   /** Oldest first. Jira's index lags, so an issue made a moment ago may be missing. */
   async searchByLabel(label: string): Promise<shapes.JiraIssue[]> {
     const jql = `labels = ${JSON.stringify(label)} ORDER BY created ASC`;
