@@ -61,6 +61,8 @@ export const ERROR_STATUS = {
   rate_limited: 429,
 
   internal_error: 500,
+  tracker_not_configured: 500,
+  tracker_refused: 500,
   render_failed: 500,
   service_unavailable: 503,
 } as const;

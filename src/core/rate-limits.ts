@@ -23,6 +23,7 @@ export const BUCKETS = {
   billing: TYPICAL,
   tiers: { limit: 600, windowSeconds: 60 },
   agents: TYPICAL,
+  tickets: TYPICAL,
   chats: TYPICAL,
   usage: TYPICAL,
   teams: TYPICAL,

@@ -41,6 +41,10 @@ const SettingsSchema = z
     STRIPE_BASE_URL: address.default("https://api.stripe.com"),
     STRIPE_SECRET_KEY: z.string().optional(),
     STRIPE_WEBHOOK_SECRET: z.string().optional(),
+    JIRA_BASE_URL: address.optional(),
+    JIRA_EMAIL: z.string().trim().optional(),
+    JIRA_API_TOKEN: z.string().trim().optional(),
+    JIRA_PROJECT_KEY: z.string().trim().toUpperCase().optional(),
     JWT_SECRET: secret,
     ENCRYPTION_KEYS: keyRing,
     SEAL_KEYS: keyRing,
@@ -62,6 +66,14 @@ const SettingsSchema = z
     path: ["STRIPE_WEBHOOK_SECRET"],
     message: "is needed with STRIPE_SECRET_KEY",
   })
+  .refine(
+    (settings) =>
+      !settings.JIRA_BASE_URL || (settings.JIRA_EMAIL && settings.JIRA_API_TOKEN && settings.JIRA_PROJECT_KEY),
+    {
+      path: ["JIRA_BASE_URL"],
+      message: "needs JIRA_EMAIL, JIRA_API_TOKEN and JIRA_PROJECT_KEY",
+    },
+  )
   .refine((settings) => settings.DIRECT_EGRESS === "all" || (settings.RELAY_URL && settings.RELAY_SECRET), {
     path: ["RELAY_URL"],
     message: "and RELAY_SECRET are needed unless DIRECT_EGRESS is all",

@@ -43,6 +43,7 @@ import { signalRoutes } from "./signals/routes.ts";
 import { invitationRoutes } from "./teams/routes/invitations.ts";
 import { roleRoutes } from "./teams/routes/roles.ts";
 import { teamRoutes } from "./teams/routes/teams.ts";
+import { ticketRoutes } from "./tickets/routes.ts";
 import { tokenRoutes } from "./tokens/routes.ts";
 import { commentRoutes } from "./triage/routes/comments.ts";
 import { triageRoutes } from "./triage/routes/triage.ts";
@@ -64,6 +65,7 @@ export const API_GROUPS: RouteGroup[] = [
   roleRoutes,
   invitationRoutes,
   identityRoutes,
+  ticketRoutes,
   chatRoutes,
   cloningRoutes,
   scheduleRoutes,

@@ -2,6 +2,7 @@ import { readSettings } from "../../src/core/settings.ts";
 import { createVault } from "../../src/core/vault.ts";
 import { seedOperation } from "../support/chats.ts";
 import { ok } from "../support/client.ts";
+import { formOf, SAMPLES } from "../support/files.ts";
 import { newMember, newPentest, newTeam, newTenant } from "../support/tenant.ts";
 import type { World } from "./world.ts";
 
@@ -72,6 +73,13 @@ export const FIXTURES: Record<string, (world: World) => Promise<number | string>
     const operation = await seedOperation(world.tenant);
     await ok(world.tenant.api.post(`/chats/${await world.id("chatId")}/operations`, { operation }));
     return operation;
+  },
+  ticketId: async (world) => (await ok(world.tenant.api.post("/tickets", { summary: "Help" }))).id,
+  ticketCommentId: async (world) =>
+    (await ok(world.tenant.api.post(`/tickets/${await world.id("ticketId")}/comments`, { comment: "Hello" }))).id,
+  attachmentId: async (world) => {
+    const form = formOf([["a.png", SAMPLES.png]], "file");
+    return (await ok(world.tenant.api.post(`/tickets/${await world.id("ticketId")}/attachments`, form))).id;
   },
   domainId: async (world) => (await ok(world.tenant.api.post("/domains", { host: "shop.example.com" }))).id,
   tokenId: async (world) => (await ok(world.tenant.api.post("/auth/api-tokens", { name: "CI" }))).api_token.id,

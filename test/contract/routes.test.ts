@@ -8,6 +8,7 @@ import { API_GROUPS } from "../../src/modules/api-routes.ts";
 import { STREAM_GROUPS } from "../../src/modules/stream-routes.ts";
 import { startRelay } from "../../src/relay/server.ts";
 import { Client } from "../support/client.ts";
+import { startJira } from "../support/jira-server.ts";
 import { type PrivateStack, spawnStack } from "../support/stack.ts";
 import { newMember, type Tenant, withToken } from "../support/tenant.ts";
 import { attemptsFor } from "./bad-input.ts";
@@ -27,6 +28,7 @@ const VIEWER = permissionsOfRole({ builtIn: "viewer", permissions: [] });
 
 let stack: PrivateStack;
 let relay: Awaited<ReturnType<typeof startRelay>>;
+let jira: Awaited<ReturnType<typeof startJira>>;
 let openApi: any;
 let victim: World;
 let stranger: World;
@@ -47,7 +49,10 @@ beforeAll(async () => {
     resolveTxt: async () => [],
     dial,
   });
-  stack = await spawnStack({ env: { RATE_LIMIT_FACTOR: "1000", RELAY_URL: relay.url, RELAY_SECRET: secret } });
+  jira = await startJira();
+  stack = await spawnStack({
+    env: { RATE_LIMIT_FACTOR: "1000", RELAY_URL: relay.url, RELAY_SECRET: secret, ...jira.env() },
+  });
   openApi = (await new Client(stack.base_url).get("/openapi.json")).body;
   [victim, stranger, ofTeam] = await Promise.all([
     World.create(stack),
@@ -56,7 +61,7 @@ beforeAll(async () => {
   ]);
   viewer = await newMember(Number(await ofTeam.id("teamId")), "viewer", { stack });
 });
-afterAll(() => Promise.all([stack?.stop(), relay?.close()]));
+afterAll(() => Promise.all([stack?.stop(), relay?.close(), jira?.stop()]));
 
 /** A body that is not even JSON, to show that the refusal comes before it is read. */
 const unreadable = (route: Route) => (route.method === "get" ? undefined : "{");

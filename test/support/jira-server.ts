@@ -202,6 +202,13 @@ export async function startJira({ tls = false, project = "SEC" } = {}) {
     mayMove: true,
     /** In seconds. */
     retryAfter: 7,
+    /** The settings that make it a stack's support tracker. */
+    env: (): Record<string, string> => ({
+      JIRA_BASE_URL: jira.url,
+      JIRA_EMAIL: jira.email,
+      JIRA_API_TOKEN: jira.apiToken,
+      JIRA_PROJECT_KEY: project,
+    }),
     issue: (ref: string): FakeIssue => find(ref)!,
     /** Spoils the next request whose line in `log` matches. */
     failNext: (fault: Fault, on = /./): void => void faults.push({ fault, on }),

@@ -1,4 +1,5 @@
 import { ApiError } from "../errors.ts";
+import { isDocx, isSvg } from "./containers.ts";
 
 const MAX_NAME_LENGTH = 255;
 /** All that `file-type` needs to name a format without opening it. */
@@ -12,6 +13,12 @@ const MEDIA_TYPES = {
   gif: ["image/gif"],
   webp: ["image/webp"],
   pdf: ["application/pdf", "application/x-pdf"],
+  svg: ["image/svg+xml", "image/svg", "text/xml", "application/xml"],
+  docx: [
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "application/msword",
+    "application/zip",
+  ],
   txt: ["text/plain"],
   csv: [
     "text/csv",
@@ -86,6 +93,23 @@ async function sniff(bytes: Uint8Array): Promise<string | undefined> {
   return mime === "image/apng" ? "image/png" : mime;
 }
 
+/** The media type that a name's extension stands for, if the rules allow it. */
+export function mediaTypeOf(name: string, { extensions }: FileRules): string | undefined {
+  const extension = extensions.find((allowed) => name.toLowerCase().endsWith(`.${allowed}`));
+  return extension && MEDIA_TYPES[extension][0];
+}
+
+function fits(
+  extension: keyof typeof MEDIA_TYPES,
+  real: string | undefined,
+  bytes: Uint8Array,
+): boolean | Promise<boolean> {
+  if (extension === "svg") return real === "text/plain" && isSvg(bytes);
+  if (extension === "docx") return bytes[0] === 0x50 && bytes[1] === 0x4b && isDocx(bytes);
+  const [contentType] = MEDIA_TYPES[extension];
+  return real === (contentType.startsWith("text/") ? "text/plain" : contentType);
+}
+
 /** Refuses a file, by name, unless its extension is allowed and its declared type and its content both fit that. */
 export async function checkFile(sent: SentFile, { extensions, maxBytes }: FileRules): Promise<CheckedFile> {
   const { bytes } = sent;
@@ -102,7 +126,7 @@ export async function checkFile(sent: SentFile, { extensions, maxBytes }: FileRu
     throw refusedFile(name, `is declared as ${declared.slice(0, 100)}, but a .${extension} file is ${contentType}`);
   }
   const real = await sniff(bytes);
-  if (real !== (contentType.startsWith("text/") ? "text/plain" : contentType)) {
+  if (!(await fits(extension, real, bytes))) {
     throw refusedFile(name, `is not a .${extension} file: its content is ${real ?? "binary data of an unknown kind"}`);
   }
   return { name, contentType, bytes };
