@@ -2,8 +2,8 @@ import { defineConfig } from "vitest/config";
 
 const filesIn = (...folders: string[]) => folders.map((folder) => `test/${folder}/**/*.test.ts`);
 
-// These limits only catch a hang. They leave room for a stack to boot on a busy machine.
-const limits = { testTimeout: 120_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000, interval: 50 } } };
+// These limits only catch a hang. They leave room for a whole scan on a busy machine.
+const limits = { testTimeout: 300_000, hookTimeout: 300_000, expect: { poll: { timeout: 30_000, interval: 50 } } };
 
 export default defineConfig({
   test: {

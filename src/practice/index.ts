@@ -76,6 +76,8 @@ export async function startPracticeSite(options: PracticeOptions = {}): Promise<
     requests.push({ at: Date.now(), method, url, userAgent: request.headers["user-agent"] ?? "" });
     void respond(request, response);
   });
+  // On a busy machine, an idle connection could time out just as a client uses it again.
+  server.keepAliveTimeout = 0;
 
   try {
     await once(server.listen(options.port ?? 0, "127.0.0.1"), "listening");

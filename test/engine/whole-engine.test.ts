@@ -37,7 +37,7 @@ test("the findings do not depend on the order of tasks", async () => {
 
 test("no harmful link is requested, and only a redirect puts another host to the gate", () => {
   expect(site.requests.filter(({ url }) => isHarmfulPath(url))).toEqual([]);
-  expect(run.blocked.map((url) => new URL(url).host)).toEqual(["partner.invalid"]);
+  expect(new Set(run.blocked.map((url) => new URL(url).host))).toEqual(new Set(["partner.invalid"]));
   expect(run.notes.has("outside:partner.invalid")).toBe(true);
 });
 

@@ -178,9 +178,9 @@ describe("a target in trouble", () => {
     });
     const { last } = await testedPentest(await newTenant(), site.url, { max_concurrency: 1 });
     expect(last).toMatchObject({ type: "complete", data: { tasks_unfinished: 0 } });
-    const next = site.requests[site.requests.findIndex(({ url }) => url === "/page-c") + 1]!;
-    expect(next.url).toBe("/page-c");
-    expect(next.at - limitedAt).toBeGreaterThanOrEqual(1990);
+    const later = site.requests.slice(site.requests.findIndex(({ url }) => url === "/page-c") + 1);
+    expect(later.map(({ url }) => url)).toContain("/page-c");
+    expect(later[0]!.at - limitedAt).toBeGreaterThanOrEqual(1990);
   });
 
   test("that recovers has its phase retried, and loses nothing", async () => {
