@@ -42,9 +42,14 @@ export function parseJson(text: string): object | null {
   }
 }
 
+/** Several rules read each answer, and parsing is most of a run's work. */
+const textsRead = new WeakMap<TargetResponse, string>();
+
 /** The body as a reader sees it: without markup, scripts and styles, and with entities decoded. */
 export function visibleText(response: TargetResponse): string {
   if (!isHtml(response)) return response.body;
+  const known = textsRead.get(response);
+  if (known !== undefined) return known;
   let text = "";
   let hidden = false;
   new Parser({
@@ -60,6 +65,7 @@ export function visibleText(response: TargetResponse): string {
       if (!hidden) text += part;
     },
   }).end(response.body);
+  textsRead.set(response, text);
   return text;
 }
 

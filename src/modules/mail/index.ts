@@ -1,2 +1,2 @@
-export { consoleLink, type Letter } from "./letter.ts";
+export { consoleLink } from "./letter.ts";
 export { queueMail } from "./queue.ts";

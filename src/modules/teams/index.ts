@@ -1,2 +1,2 @@
-export { isMember, teamInPath } from "./locate.ts";
+export { teamInPath } from "./locate.ts";
 export { TeamPath } from "./schemas.ts";

@@ -1,10 +1,7 @@
-import { and, eq } from "drizzle-orm";
 import type { Account } from "../../core/caller.ts";
 import type { Context } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";
 import type { Owned } from "../../core/route.ts";
-import type { Database } from "../../db/database.ts";
-import { members } from "../../db/schema/teams.ts";
 import { findInvitation, findMember, findRole } from "./queries.ts";
 
 /** The caller's account in the team, which authentication has already loaded. */
@@ -31,8 +28,4 @@ export async function invitationInPath(ctx: Context, path: { teamId: number; inv
   const team = await teamInPath(ctx, path);
   found(await findInvitation(ctx.db, path.teamId, { id: path.invitationId }), "The invitation");
   return team;
-}
-
-export async function isMember(db: Database, teamId: number, userId: number): Promise<boolean> {
-  return (await db.$count(members, and(eq(members.teamId, teamId), eq(members.userId, userId)))) > 0;
 }
