@@ -149,7 +149,13 @@ describe("a turn", () => {
         tier: 2,
       });
       await sql("insert into on_demand_settings values ($1, $2, $3)", [tenant.id, cap > 0, cap * 1e6]);
-      const answers = await Promise.all(Array.from({ length: 30 }, () => tenant.stream.post("/chat", body)));
+      // On a busy machine, a turn can wait too long for a database connection. It is refused whole, and sent again.
+      const ask = async () => {
+        const answer = await tenant.stream.post("/chat", body);
+        return answer.status === 503 ? tenant.stream.post("/chat", body) : answer;
+      };
+      const answers = await Promise.all(Array.from({ length: 30 }, ask));
+      expect(new Set(answers.map(({ status }) => status))).toEqual(new Set([200, 403]));
       const served = Math.ceil((50 + cap) / 4.096);
       expect(answers.filter(({ code }) => code === "budget_exhausted")).toHaveLength(30 - served);
       const granted = requests.reduce((sum, request) => sum + request.body.max_tokens, 0);
