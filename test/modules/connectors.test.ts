@@ -95,6 +95,36 @@ describe.each(["jira", "github"])("a %s connector", (provider) => {
     expect([await status(), tracker.comments()]).toEqual(["open", []]);
   });
 
+  test("follows a custom resolution map", async () => {
+    const resolution_map = { "won't do": "accepted_risk", not_planned: "accepted_risk" };
+    const { tenant, tracker, sync, status } = await setUp(provider);
+    await ok(tenant.api.put(tracker.path, { config: { resolution_map } }));
+    await sync();
+    const ticket = await tracker.ticket();
+    await tracker.idle();
+    tracker.fake.close(ticket, tracker.declined);
+    await tracker.notify(ticket);
+    await tracker.idle();
+    expect([await status(), tracker.closed()]).toEqual(["accepted_risk", true]);
+  });
+
+  test("rests after a downgrade, and closes a dismissed finding's ticket once the tier is back", async () => {
+    const { tenant, tracker, finding, sync, status } = await setUp(provider);
+    const setTier = (tier: number) =>
+      tenant.stack.sql("update owners set tier_id = $2 where id = $1", [tenant.id, tier]);
+    await sync();
+    await tracker.ticket();
+    await tracker.idle();
+    await setTier(1);
+    await ok(tenant.api.post(`${finding}/false-positive`, { reason: "A test page" }));
+    await tracker.idle();
+    expect(tracker.closed()).toBe(false);
+    await setTier(3);
+    await sync();
+    await tracker.idle();
+    expect([await status(), tracker.closed()]).toEqual(["false_positive", true]);
+  });
+
   test("carries comments both ways and closes the ticket, once each though an answer is lost", async () => {
     const { tenant, tracker, finding, sync, remarks } = await setUp(provider, { events: ["vulnerability.commented"] });
     await sync();
