@@ -149,8 +149,7 @@ class RunGate implements Gate {
     for (let late = 0, turnedAway = 0; ; ) {
       const exchange = await this.passOnce(hop);
       if (exchange.outcome === "answered") {
-        const slowedDown = this.pacer.heed(exchange.response);
-        if (!slowedDown || exchange.response.status !== 429 || ++turnedAway === TURNED_AWAY_ATTEMPTS) return exchange;
+        if (exchange.response.status !== 429 || ++turnedAway === TURNED_AWAY_ATTEMPTS) return exchange;
       } else if (exchange.reason !== "deadline_passed" || ++late === DISPATCH_ATTEMPTS) return exchange;
     }
   }
@@ -198,7 +197,10 @@ class RunGate implements Gate {
       mayHaveLeft = true;
       const result = await this.flights.send(seq, { method, url, headers, body, policy, ...limits });
       mayHaveLeft = result.kind !== "refused";
-      return this.toExchange(hop, seq, result);
+      const exchange = this.toExchange(hop, seq, result);
+      // Before the turn ends, or the next in line would start without knowing that the target asked for a pause.
+      if (exchange.outcome === "answered") this.pacer.heed(exchange.response);
+      return exchange;
     } finally {
       this.pacer.release(mayHaveLeft);
     }

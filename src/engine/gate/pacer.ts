@@ -56,18 +56,17 @@ export class Pacer {
     this.wake();
   }
 
-  /** Waits and halves the rate when an answer asks to slow down, and says whether it did. */
-  heed(response: TargetResponse): boolean {
+  /** Waits and halves the rate when an answer asks to slow down. */
+  heed(response: TargetResponse): void {
     const now = this.clock.now();
     const wait = askedWait(response, now);
     if (wait === undefined) {
       this.bearable *= RECOVERY;
-      return false;
+      return;
     }
     // Requests that were already out bring the same news.
     if (now >= this.quietUntil) this.bearable = Math.max(2, Math.min(this.bearable, this.startedAt.length) / 2);
     this.quietUntil = Math.max(this.quietUntil, now + wait);
-    return true;
   }
 
   wake(): void {
