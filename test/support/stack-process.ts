@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
@@ -37,13 +38,22 @@ export function cleanEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !SETTING_NAMES.includes(name)));
 }
 
+/** Stacks number their users alike, so on one Redis server each needs keys of its own. */
+function ownRedisUrl(): string | undefined {
+  if (!process.env.REDIS_URL) return undefined;
+  const url = new URL(process.env.REDIS_URL);
+  url.searchParams.set("keyPrefix", `${randomUUID()}:`);
+  return url.href;
+}
+
 export async function prepareStack(options: StackOptions = {}): Promise<StackProcess> {
   const dataDir = options.dataDir ?? (await mkdtemp(join(tmpdir(), "sallyport-test-")));
   const database = options.env?.DATABASE_URL === undefined ? await createTestDatabase() : undefined;
+  const servers = { DATABASE_URL: database?.url, REDIS_URL: ownRedisUrl() };
   let child: ChildProcess | undefined;
 
   async function start(changes: Record<string, string> = {}): Promise<StackFacts> {
-    const env = { ...cleanEnvironment(), DATABASE_URL: database?.url, ...options.env, ...changes };
+    const env = { ...cleanEnvironment(), ...servers, ...options.env, ...changes };
     const args = [projectPath("dist/cli.js"), "serve", "--json", "--data", dataDir, "--port", `${options.port ?? 0}`];
     // The IPC channel closes if the test process dies, and the stack then stops by itself.
     child = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "pipe", "ipc"] });
