@@ -29,6 +29,12 @@ module.exports = {
       { path: WORKER_CODE },
       { path: NODE_CODE },
     ),
+    forbid(
+      "console-uses-the-public-api",
+      "The console and the client know the service only by its OpenAPI document.",
+      { path: "^src/(console|client)/" },
+      { path: "^src/", pathNot: ["^src/$1/", "^src/client/"] },
+    ),
     layer("db", ["core", "engine", "http", "modules", "adapters"]),
     layer("core", ["http", "modules", "adapters"]),
     layer("engine", ["http", "modules", "adapters"]),

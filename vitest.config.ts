@@ -15,7 +15,7 @@ export default defineConfig({
         test: {
           ...limits,
           name: "service",
-          include: filesIn("contract", "modules", "flows"),
+          include: filesIn("contract", "modules", "flows", "console"),
           globalSetup: "test/support/global-setup.ts",
         },
       },

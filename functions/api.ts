@@ -1,13 +1,15 @@
 import { env } from "cloudflare:workers";
 import { wire } from "../src/adapters/services.ts";
 import { hostApp } from "../src/http/host.ts";
+import { type Assets, pagesApp } from "../src/http/pages.ts";
 import { referenceRoutes } from "../src/http/reference.ts";
 import { authenticate } from "../src/modules/accounts/index.ts";
 import { API_GROUPS } from "../src/modules/api-routes.ts";
 import { withLoadedNames } from "../src/modules/catalogs/index.ts";
 import { STREAM_GROUPS } from "../src/modules/stream-routes.ts";
 
-const reference = referenceRoutes({ api: API_GROUPS, stream: STREAM_GROUPS });
+const { ASSETS } = env as { ASSETS: Assets };
+const reference = referenceRoutes({ api: API_GROUPS, stream: STREAM_GROUPS }, ASSETS);
 
 export default hostApp({
   kind: "api",
@@ -15,4 +17,4 @@ export default hostApp({
   rootGroups: [reference],
   servicesFor: wire("api", env),
   authenticate,
-});
+}).route("/", pagesApp(ASSETS));

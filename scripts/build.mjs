@@ -12,7 +12,7 @@ try {
   await withBuildLock(async () => {
     install();
     generateCatalogs();
-    await refreshBundles();
+    await refreshBundles(import.meta.filename === process.argv[1] ? process.argv[2] : undefined);
   });
 } catch (error) {
   say(error.message);

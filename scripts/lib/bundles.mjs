@@ -4,9 +4,10 @@ import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writ
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
+import { generateClient } from "./client.mjs";
+import { bundleConsole, consoleSources } from "./console.mjs";
 import { ROOT, readJson, say } from "./project.mjs";
 
-const WORKERS = ["api", "stream", "jobs", "render"];
 // The lock file stands for everything under node_modules.
 const COMMON_INPUTS = ["package-lock.json", "tsconfig.base.json", "tsconfig.json", "scripts/lib/bundles.mjs"];
 const WRANGLER_ENV = {
@@ -50,7 +51,6 @@ async function bundleCli() {
     metafile: true,
     logLevel: "silent",
   });
-  await esbuild.stop();
   return Object.keys(metafile.inputs);
 }
 
@@ -63,10 +63,11 @@ function fingerprint(files) {
   return hash.digest("hex");
 }
 
-async function refresh({ name, output, bundle }) {
+async function refresh({ name, output, bundle, sources = () => [] }) {
   const stampFile = join(ROOT, "dist/stamps", `${name}.json`);
   const stamp = readJson(stampFile);
-  if (stamp && existsSync(join(ROOT, output)) && stamp.fingerprint === fingerprint(stamp.inputs)) return;
+  const current = stamp && stamp.fingerprint === fingerprint(new Set([...stamp.inputs, ...sources()]));
+  if (current && existsSync(join(ROOT, output))) return;
 
   say(`Building ${name}...`);
   rmSync(stampFile, { force: true });
@@ -74,8 +75,9 @@ async function refresh({ name, output, bundle }) {
   const read = await bundle(name).catch((error) => {
     throw new Error(`Building ${name} failed.\n${error.stderr || error.message}`);
   });
-  const inputs = [...COMMON_INPUTS, ...read.filter((file) => !file.includes("node_modules/")).map(sourceOf)].filter(
-    (file) => existsSync(resolve(ROOT, file)),
+  const ours = read.filter((file) => !file.includes("node_modules/")).map(sourceOf);
+  const inputs = [...new Set([...COMMON_INPUTS, ...ours, ...sources()])].filter((file) =>
+    existsSync(resolve(ROOT, file)),
   );
   // A file saved during the build may not be in the bundle.
   const savedMeanwhile = (time) => time >= started && time <= Date.now();
@@ -89,16 +91,23 @@ function sourceOf(input) {
   return input.replace(/ with \{.*$/, "");
 }
 
-/** Rebuilds each bundle whose inputs changed, two at a time. */
-export async function refreshBundles() {
+const CLIENT = { name: "client", output: "src/client/generated/routes.ts", bundle: generateClient };
+const CONSOLE = { name: "console", output: "dist/public/console.html", bundle: bundleConsole, sources: consoleSources };
+const CLI = { name: "cli", output: "dist/cli.js", bundle: bundleCli };
+const worker = (name) => ({ name, output: `dist/workers/${name}/${name}.js`, bundle: bundleWorker });
+
+// The console and the CLI import the generated client, and the api Worker needs the console's files.
+const LANES = [[CLIENT, CONSOLE, CLI, worker("api")], ["stream", "jobs", "render"].map(worker)];
+
+/** Rebuilds each bundle whose inputs changed, two at a time. With `last`, only that one and those it needs. */
+export async function refreshBundles(last) {
   mkdirSync(join(ROOT, "dist/stamps"), { recursive: true });
-  const waiting = [
-    ...WORKERS.map((name) => ({ name, output: `dist/workers/${name}/${name}.js`, bundle: bundleWorker })),
-    { name: "cli", output: "dist/cli.js", bundle: bundleCli },
-  ];
-  const lane = async () => {
-    while (waiting.length > 0) await refresh(waiting.shift());
+  const lanes = last ? LANES.map((lane) => lane.slice(0, lane.findIndex(({ name }) => name === last) + 1)) : LANES;
+  if (lanes.flat().length === 0) throw new Error(`Nothing is built under the name "${last}".`);
+  const run = async (lane) => {
+    for (const step of lane) await refresh(step);
   };
-  const failed = (await Promise.allSettled([lane(), lane()])).find(({ status }) => status === "rejected");
+  const failed = (await Promise.allSettled(lanes.map(run))).find(({ status }) => status === "rejected");
+  await (await import("esbuild")).stop();
   if (failed) throw failed.reason;
 }

@@ -17,6 +17,7 @@ program
   .description("run the whole service on this machine")
   .option("--data <folder>", "where the database, files and secrets are kept", ".sallyport")
   .option("--port <port>", "the API's port; 0 takes any free one", parsePort, 8787)
+  .option("--no-practice", "do not serve the practice site, which has planted flaws")
   .option("--json", "print one line of JSON when ready, and nothing else", false)
   .action(async (options) => (await import("./serve.ts")).serve(options));
 

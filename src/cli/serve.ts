@@ -3,12 +3,17 @@ import { type Stack, startStack } from "../local/stack.ts";
 // Everything acknowledged is already on disk, so a stop that hangs can be cut short.
 const STOP_LIMIT_MS = 10_000;
 
-export async function serve(options: { data: string; port: number; json: boolean }): Promise<void> {
+export async function serve(options: { data: string; port: number; json: boolean; practice: boolean }): Promise<void> {
   if (options.data.trim() === "") throw new Error("--data needs the name of a folder.");
   // A parent that holds an IPC channel to this process takes the stack with it when it dies.
   process.on("disconnect", () => process.kill(process.pid, "SIGTERM"));
   // Until the stack is up, a signal ends the process at once: every step of a start can be repeated.
-  const stack = await startStack({ dataDir: options.data, port: options.port, env: process.env });
+  const stack = await startStack({
+    dataDir: options.data,
+    port: options.port,
+    practice: options.practice,
+    env: process.env,
+  });
   const toldToStop = new Promise<"stopped">((resolve) => {
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve("stopped"));
   });
@@ -21,9 +26,11 @@ export async function serve(options: { data: string; port: number; json: boolean
   process.exit(0);
 }
 
-function describe({ ready, logFile }: Stack): string {
+function describe({ ready, settings, logFile }: Stack): string {
   return `Sallyport is running. Ctrl-C stops it.
 
+  Console   ${ready.console_url}
+  Practice  ${settings.PRACTICE_URL ?? "off"}
   API       ${ready.base_url}
   Streams   ${ready.stream_url}
   Control   ${ready.control_url}

@@ -20,6 +20,8 @@ export interface StreamEvent {
   timestamp?: string;
   data?: Record<string, unknown>;
   event?: AgentActivity;
+  /** A piece of a chat turn's answer. */
+  content?: string;
   error?: string;
 }
 
@@ -32,9 +34,15 @@ export async function* readEvents(response: Response): AsyncGenerator<StreamEven
   }
   const payloads: string[] = [];
   const parser = createParser({ onEvent: (message) => payloads.push(message.data) });
-  for await (const text of response.body.pipeThrough(new TextDecoderStream())) {
-    parser.feed(text);
-    for (const payload of payloads.splice(0)) yield parseEvent(payload);
+  // Safari cannot iterate over a stream.
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  try {
+    for (let read = await reader.read(); !read.done; read = await reader.read()) {
+      parser.feed(read.value);
+      for (const payload of payloads.splice(0)) yield parseEvent(payload);
+    }
+  } finally {
+    await reader.cancel().catch(() => undefined);
   }
 }
 

@@ -17,6 +17,18 @@ const keyRing = list
   .refine((keys) => keys.every((key) => new Set(key.slice(-43)).size > 8), "must hold random keys")
   .transform((keys) => keys.map((key) => ({ id: key.slice(0, -44), material: key.slice(-43) })));
 
+const jsonObjects = z
+  .string()
+  .default("[]")
+  .transform((text): unknown => {
+    try {
+      return JSON.parse(text);
+    } catch {
+      return text;
+    }
+  })
+  .pipe(z.array(z.record(z.string(), z.unknown()), "must be a JSON list of objects"));
+
 const SettingsSchema = z
   .object({
     API_URL: address,
@@ -57,6 +69,8 @@ const SettingsSchema = z
     WEBHOOK_PRIVATE_CIDRS: list,
     EPSS_URL: z.url({ protocol: /^https?$/ }).optional(),
     KEV_URL: z.url({ protocol: /^https?$/ }).optional(),
+    PRACTICE_URL: address.optional(),
+    PRACTICE_IDENTITIES: jsonObjects,
     DEFAULT_TIER: z.coerce.number().int().positive().default(1),
     RATE_LIMIT_FACTOR: z.coerce.number().positive().default(1),
     LEGACY_TOKEN_PREFIX: z.string().default("pt_"),

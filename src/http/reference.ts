@@ -1,35 +1,43 @@
-import { html } from "hono/html";
 import { z } from "zod";
 import { defineRoute, type RouteGroup } from "../core/route.ts";
 import type { Settings } from "../core/settings.ts";
 import { API_PREFIX, VERSION } from "../core/version.ts";
 import { type DescribedHost, openApiDocument } from "./openapi.ts";
+import { type Assets, page } from "./pages.ts";
 
-async function referencePage(hosts: DescribedHost[]): Promise<string> {
-  const table = ({ name, routes }: RouteGroup): unknown => html`<h3>${name}</h3>
-    <table>${routes.map(
-      (route) => html`<tr><td><code>${route.method.toUpperCase()} ${route.path}</code></td>
-        <td>${route.summary}</td><td><code>${[route.access].flat().join(" or ")}</code></td></tr>`,
-    )}</table>`;
-  const page = await html`<!doctype html><html lang="en"><meta charset="utf-8"><title>Sallyport API</title>
-    <meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
-    <style>body{font:15px/1.5 system-ui;max-width:70rem;margin:2rem auto;padding:0 1rem}
-      table{width:100%;table-layout:fixed;border-collapse:collapse;overflow-wrap:anywhere}
-      td{padding:.3rem;border-top:1px solid #8884}td:last-child{width:12rem}</style>
-    <h1>Sallyport API</h1><p>Every field is described in <a href="${API_PREFIX}/openapi.json">openapi.json</a>.</p>
-    ${hosts.map((host) => html`<h2>${host.description}: <code>${host.url}</code></h2>${host.groups.map(table)}`)}</html>`;
-  return page.toString();
+interface Groups {
+  api: RouteGroup[];
+  stream: RouteGroup[];
 }
 
-/** The public routes that describe the service. */
-export function referenceRoutes(groups: { api: RouteGroup[]; stream: RouteGroup[] }): RouteGroup {
-  const open = { method: "get", access: "public", rateLimit: "none" } as const;
-  const hosts = (settings: Settings): DescribedHost[] => [
-    { url: settings.API_URL + API_PREFIX, description: "REST API", groups: [...groups.api, reference] },
-    { url: settings.STREAM_URL, description: "Streaming backend", groups: groups.stream },
+const Service = z.object({
+  version: z.string(),
+  stream_url: z.string().describe("The streaming backend"),
+  source_ips: z.array(z.string()).describe("Where test traffic comes from, if the operator has said"),
+  payments: z.boolean().describe("Whether a payment processor is configured"),
+  support: z.boolean().describe("Whether support tickets are configured"),
+  practice_site: z
+    .object({
+      url: z.string(),
+      identities: z.array(z.record(z.string(), z.unknown())).describe("Bodies for a pentest's `/identities`"),
+    })
+    .nullable()
+    .describe("A site with planted flaws that this installation offers for a first test"),
+});
+
+/** Both hosts with all of their routes, as OpenAPI describes them. */
+export function describeHosts(groups: Groups, urls: Pick<Settings, "API_URL" | "STREAM_URL">): DescribedHost[] {
+  return [
+    { url: urls.API_URL + API_PREFIX, description: "REST API", groups: [...groups.api, referenceRoutes(groups)] },
+    { url: urls.STREAM_URL, description: "Streaming backend", groups: groups.stream },
   ];
+}
+
+/** The public routes that describe the service. They can be described without `assets`, but not all served. */
+export function referenceRoutes(groups: Groups, assets?: Assets): RouteGroup {
+  const open = { method: "get", access: "public", rateLimit: "none" } as const;
   let document: string | undefined;
-  const reference: RouteGroup = {
+  return {
     name: "Service",
     routes: [
       defineRoute({
@@ -42,12 +50,29 @@ export function referenceRoutes(groups: { api: RouteGroup[]; stream: RouteGroup[
       }),
       defineRoute({
         ...open,
+        id: "service.describe",
+        path: "/service",
+        summary: "Find the streaming backend, and what this installation offers",
+        response: Service,
+        handle: async ({ settings }) => ({
+          version: VERSION,
+          stream_url: settings.STREAM_URL,
+          source_ips: settings.SOURCE_IPS,
+          payments: Boolean(settings.STRIPE_SECRET_KEY),
+          support: Boolean(settings.JIRA_BASE_URL),
+          practice_site: settings.PRACTICE_URL
+            ? { url: settings.PRACTICE_URL, identities: settings.PRACTICE_IDENTITIES }
+            : null,
+        }),
+      }),
+      defineRoute({
+        ...open,
         id: "service.openApi",
         path: "/openapi.json",
         summary: "Describe both hosts in OpenAPI 3.1",
         response: { mediaTypes: ["application/json"], description: "The OpenAPI document" },
         async handle({ settings }) {
-          document ??= JSON.stringify(openApiDocument(hosts(settings)));
+          document ??= JSON.stringify(openApiDocument(describeHosts(groups, settings)));
           return new Response(document, { headers: { "Content-Type": "application/json" } });
         },
       }),
@@ -55,17 +80,13 @@ export function referenceRoutes(groups: { api: RouteGroup[]; stream: RouteGroup[
         ...open,
         id: "service.docs",
         path: "/docs",
-        summary: "List the routes for people",
-        response: { mediaTypes: ["text/html"], description: "A page that loads nothing else" },
-        handle: async ({ settings }) =>
-          new Response(await referencePage(hosts(settings)), {
-            headers: {
-              "Content-Type": "text/html; charset=utf-8",
-              "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
-            },
-          }),
+        summary: "Read about the routes, and try them",
+        response: { mediaTypes: ["text/html"], description: "A page that loads nothing from another site" },
+        handle({ settings }) {
+          if (!assets) throw new Error("This Worker has no static assets");
+          return page(assets, "docs", settings);
+        },
       }),
     ],
   };
-  return reference;
 }

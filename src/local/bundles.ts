@@ -8,6 +8,7 @@ import { projectPath } from "./paths.ts";
 const Environment = z.object({
   name: z.string(),
   main: z.string(),
+  assets: z.object({ directory: z.string(), binding: z.string() }).optional(),
   services: z.array(z.object({ binding: z.string(), service: z.string() })).default([]),
   durable_objects: z
     .object({
@@ -38,12 +39,12 @@ const MODULE_TYPES: Record<string, "Data" | "Text" | "CompiledWasm"> = {
 /** A built Worker, with the bindings that wrangler.toml declares for it. */
 export function readBundle(role: WorkerRole): Bundle {
   const config = WranglerConfig.parse(parse(readFileSync(projectPath("wrangler.toml"), "utf8")));
-  const { name, main, services, durable_objects } = config.env[role];
+  const { name, main, assets, services, durable_objects } = config.env[role];
   const folder = projectPath("dist/workers", role);
   const entry = join(folder, `${basename(main, ".ts")}.js`);
   if (!existsSync(entry)) throw new Error(`The ${role} Worker is not built. Run npm run build.`);
 
-  const assets = readdirSync(folder).flatMap((file) => {
+  const data = readdirSync(folder).flatMap((file) => {
     const type = MODULE_TYPES[extname(file)];
     return type ? [{ type, path: join(folder, file) }] : [];
   });
@@ -52,7 +53,13 @@ export function readBundle(role: WorkerRole): Bundle {
     compatibilityDate: config.compatibility_date,
     compatibilityFlags: config.compatibility_flags,
     modulesRoot: folder,
-    modules: [{ type: "ESModule", path: entry }, ...assets],
+    modules: [{ type: "ESModule", path: entry }, ...data],
+    assets: assets && {
+      directory: projectPath(assets.directory),
+      binding: assets.binding,
+      routerConfig: { has_user_worker: true, invoke_user_worker_ahead_of_assets: true },
+      assetConfig: { html_handling: "none" },
+    },
     serviceBindings: Object.fromEntries(services.map(({ binding, service }) => [binding, service])),
     durableObjects: Object.fromEntries(
       durable_objects.bindings.map((object) => [

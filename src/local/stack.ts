@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { readSettings, SETTING_NAMES } from "../core/settings.ts";
+import { identitiesFor } from "../practice/index.ts";
 import { startRelay } from "../relay/server.ts";
 import { startControl } from "./control.ts";
 import { prepareDatabase } from "./database.ts";
@@ -8,6 +9,7 @@ import { type Own, startEmbeddedServices } from "./embedded-services.ts";
 import { lockFolder } from "./lock.ts";
 import { openLog } from "./log-file.ts";
 import { startGateway } from "./postgres/gateway.ts";
+import { startOwnPracticeSite } from "./practice.ts";
 import { LOOPBACK, startRuntime } from "./runtime.ts";
 import { loadSecrets, writePrivateJson } from "./secrets.ts";
 
@@ -15,6 +17,8 @@ interface StackOptions {
   dataDir: string;
   /** The API's port; 0 takes any free one. */
   port: number;
+  /** Also serves the practice site, which the console then offers. */
+  practice?: boolean;
   env: Record<string, string | undefined>;
 }
 
@@ -89,6 +93,13 @@ async function boot({ port, env, ...options }: StackOptions, defer: Defer): Prom
     const secret = env.RELAY_SECRET || secrets.relaySecret;
     const relay = await own(startRelay({ secret, host: LOOPBACK, port: 0, ownEndpoints: [...ownEndpoints] }));
     Object.assign(services.settings, { RELAY_URL: relay.url, RELAY_SECRET: secret });
+  }
+
+  if (options.practice && !env.PRACTICE_URL) {
+    const site = await startOwnPracticeSite(dataDir);
+    defer(() => site.close());
+    const PRACTICE_IDENTITIES = JSON.stringify(identitiesFor(site.url));
+    Object.assign(services.settings, { PRACTICE_URL: site.url, PRACTICE_IDENTITIES });
   }
 
   const addresses = {

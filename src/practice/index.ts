@@ -42,6 +42,8 @@ interface PracticeOptions {
   partnerUrl?: string;
   /** Serves only the pages that need no login, with the flaws of `SMALL_PLANTED`. */
   small?: boolean;
+  /** Whether `requests` is filled, as it is by default. It grows without limit. */
+  logged?: boolean;
   /** How long a bearer token lasts. */
   tokenSeconds?: number;
   /** Stands in for the network when the site is made to fetch a URL. */
@@ -73,7 +75,8 @@ export async function startPracticeSite(options: PracticeOptions = {}): Promise<
   const requests: LoggedRequest[] = [];
   const server = createServer((request, response) => {
     const { method = "", url = "" } = request;
-    requests.push({ at: Date.now(), method, url, userAgent: request.headers["user-agent"] ?? "" });
+    if (options.logged !== false)
+      requests.push({ at: Date.now(), method, url, userAgent: request.headers["user-agent"] ?? "" });
     void respond(request, response);
   });
   // On a busy machine, an idle connection could time out just as a client uses it again.

@@ -142,11 +142,11 @@ describe("Idempotency-Key", () => {
 });
 
 describe("the reference", () => {
-  test("/docs lists the routes, at the root too", async () => {
+  test("/docs is a page, at the root too", async () => {
     for (const client of [anonymous.api, new Client(new URL(stack.base_url).origin)]) {
       const { headers, text } = await client.get("/docs");
       expect(headers.get("content-type")).toContain("text/html");
-      expect(text).toContain("POST /pentests");
+      expect(text).toContain("<title>Sallyport API</title>");
     }
   });
 

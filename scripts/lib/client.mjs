@@ -1,0 +1,63 @@
+import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { ROOT } from "./project.mjs";
+
+const FOLDER = join(ROOT, "src/client/generated");
+const HEADER = "// Generated from the OpenAPI document by `npm run build`.\n";
+const DESCRIBE = `
+  import { describeHosts } from "./src/http/reference.ts";
+  import { openApiDocument } from "./src/http/openapi.ts";
+  import { API_GROUPS } from "./src/modules/api-routes.ts";
+  import { STREAM_GROUPS } from "./src/modules/stream-routes.ts";
+  const hosts = describeHosts({ api: API_GROUPS, stream: STREAM_GROUPS }, { API_URL: "", STREAM_URL: "stream" });
+  export default openApiDocument(hosts);`;
+
+/** The document that `/openapi.json` serves, and the source files that it depends on. */
+async function describeApi() {
+  const esbuild = await import("esbuild");
+  const outfile = join(ROOT, "dist/describe.mjs");
+  const { metafile } = await esbuild.build({
+    absWorkingDir: ROOT,
+    stdin: { contents: DESCRIBE, resolveDir: ROOT, loader: "ts" },
+    outfile,
+    bundle: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+    metafile: true,
+    logLevel: "silent",
+  });
+  const described = (await import(pathToFileURL(outfile).href)).default;
+  rmSync(outfile);
+  return { document: JSON.parse(JSON.stringify(described)), inputs: Object.keys(metafile.inputs) };
+}
+
+function routeTable({ paths }) {
+  const rows = Object.entries(paths).flatMap(([path, operations]) =>
+    Object.entries(operations).map(([method, { operationId, servers, parameters, responses }]) => {
+      const [success] = Object.values(responses);
+      const route = {
+        method: method.toUpperCase(),
+        path,
+        stream: servers[0].url === "stream" || undefined,
+        raw: !success.content["application/json"]?.schema || undefined,
+        keyed: parameters.some(({ name }) => name === "Idempotency-Key") || undefined,
+      };
+      return `  ${JSON.stringify(operationId)}: ${JSON.stringify(route)},\n`;
+    }),
+  );
+  return `export const ROUTES = {\n${rows.join("")}} as const;\n`;
+}
+
+/** Writes the types and the route table of `src/client`. */
+export async function generateClient() {
+  const { document, inputs } = await describeApi();
+  const { default: openapiTS, astToString } = await import("openapi-typescript");
+  const types = astToString(await openapiTS(document, { defaultNonNullable: false, silent: true }));
+  mkdirSync(FOLDER, { recursive: true });
+  writeFileSync(join(ROOT, "dist/openapi.json"), JSON.stringify(document));
+  writeFileSync(join(FOLDER, "schema.ts"), HEADER + types);
+  writeFileSync(join(FOLDER, "routes.ts"), HEADER + routeTable(document));
+  return ["scripts/lib/client.mjs", ...inputs];
+}

@@ -1,0 +1,69 @@
+import type { Client } from "./client.ts";
+import { SallyportError } from "./errors.ts";
+import { readEvents, type StreamEvent } from "./events.ts";
+import { pause } from "./transport.ts";
+
+export interface FollowOptions {
+  /** The `seq` of the last event that you have. By default the run is read from its start. */
+  after?: number;
+  /** The answer of a launch, to read before attaching. */
+  response?: Response;
+  /** How long to keep trying while the service is away. The default is two minutes. */
+  patienceMs?: number;
+  /** Told when the connection is lost, and when it is back. */
+  onConnection?: (connected: boolean) => void;
+  signal?: AbortSignal;
+}
+
+const TERMINAL = ["complete", "cancelled", "control_stop", "error"];
+
+export function isTerminal({ type }: StreamEvent): boolean {
+  return TERMINAL.includes(type);
+}
+
+function isRefusal(error: unknown): boolean {
+  return error instanceof SallyportError && error.status >= 400 && error.status < 500 && error.status !== 429;
+}
+
+/** Each event of a pentest's latest run, once and in order, up to the terminal one. It attaches again when cut off. */
+export async function* followRun(
+  client: Pick<Client, "call">,
+  pentestId: number,
+  options: FollowOptions = {},
+): AsyncGenerator<StreamEvent> {
+  const { signal, patienceMs = 120_000, onConnection } = options;
+  let { after = 0, response } = options;
+  let lostAt: number | undefined;
+  for (let failures = 0; ; failures++) {
+    let cause: unknown;
+    try {
+      response ??= await client.call("runs.stream", { pentestId, query: { after } }, { signal });
+      onConnection?.(true);
+      lostAt = undefined;
+      for await (const event of readEvents(response)) {
+        const seen = event.seq !== undefined && event.seq <= after;
+        if (event.type === "reconnected" || (seen && !isTerminal(event))) continue;
+        failures = 0;
+        after = event.seq ?? after;
+        yield event;
+        if (isTerminal(event)) return;
+      }
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (isRefusal(error)) throw error;
+      cause = error;
+    }
+    response = undefined;
+    onConnection?.(false);
+    lostAt ??= Date.now();
+    if (Date.now() - lostAt >= patienceMs) {
+      throw new SallyportError(
+        "The run's stream was lost. The run itself may still be going.",
+        0,
+        { code: "unreachable" },
+        { cause },
+      );
+    }
+    await pause(Math.min(200 * 2 ** failures, 5000), signal);
+  }
+}

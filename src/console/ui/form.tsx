@@ -1,0 +1,94 @@
+import { type Context, createContext, type ReactNode, type SubmitEvent, useState } from "react";
+import { SallyportError } from "../../client/errors.ts";
+import { Button } from "./button.tsx";
+import { Failure } from "./states.tsx";
+
+/** What was entered, by each field's name. */
+export interface Entered {
+  /** Trimmed; empty when the field is. */
+  text(name: string): string;
+  /** Trimmed; undefined when the field is empty. */
+  optional(name: string): string | undefined;
+  /** As typed, for passwords. */
+  exact(name: string): string;
+  number(name: string): number | undefined;
+  checked(name: string): boolean;
+  /** The ticked values of a `Choices`. */
+  all<Value extends string = string>(name: string): Value[];
+  /** The value of a `Select` or of radio `Choices`. */
+  choice<Value extends string>(name: string): Value;
+  /** Split at line ends and commas. */
+  list(name: string): string[];
+  files(name: string): File[];
+  /** A `datetime-local` or `date` field, in ISO 8601. */
+  time(name: string): string | undefined;
+}
+
+function entered(data: FormData): Entered {
+  const exact = (name: string): string => String(data.get(name) ?? "");
+  const optional = (name: string): string | undefined => exact(name).trim() || undefined;
+  return {
+    exact,
+    optional,
+    text: (name) => exact(name).trim(),
+    number: (name) => (optional(name) === undefined ? undefined : Number(exact(name))),
+    checked: (name) => data.has(name),
+    all: <Value,>(name: string) => data.getAll(name) as Value[],
+    choice: <Value,>(name: string) => exact(name) as Value,
+    list: (name) =>
+      exact(name)
+        .split(/[\r\n,]+/)
+        .map((part) => part.trim())
+        .filter(Boolean),
+    files: (name) => data.getAll(name).filter((file): file is File => file instanceof File && file.name !== ""),
+    time: (name) => optional(name) && new Date(exact(name).replace(/^[\d-]+$/, "$&T00:00")).toISOString(),
+  };
+}
+
+/** What the service said of each field, by the path of the request's field. */
+export const FaultsContext: Context<Record<string, string>> = createContext({});
+
+export interface FormProps {
+  submit: string;
+  danger?: boolean;
+  /** If it throws, the form says why and keeps what was typed. */
+  onSubmit: (form: Entered) => unknown;
+  /** Empties the fields after a success. */
+  clear?: boolean;
+  /** Goes beside the submit button. */
+  secondary?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Form({ submit, danger, onSubmit, clear, secondary, children }: FormProps): ReactNode {
+  const [busy, setBusy] = useState(false);
+  const [error, setError] = useState<Error>();
+  async function send(event: SubmitEvent<HTMLFormElement>): Promise<void> {
+    event.preventDefault();
+    // A dialog's form may be inside another in React's tree.
+    event.stopPropagation();
+    const form = event.currentTarget;
+    setBusy(true);
+    setError(undefined);
+    try {
+      await onSubmit(entered(new FormData(form)));
+      if (clear) form.reset();
+    } catch (failure) {
+      setError(failure as Error);
+    } finally {
+      setBusy(false);
+    }
+  }
+  return (
+    <form className="stack" onSubmit={send}>
+      <FaultsContext value={error instanceof SallyportError ? error.fields : {}}>{children}</FaultsContext>
+      {error && <Failure error={error} />}
+      <div className="row end">
+        {secondary}
+        <Button type="submit" variant={danger ? "danger" : "primary"} busy={busy}>
+          {submit}
+        </Button>
+      </div>
+    </form>
+  );
+}
