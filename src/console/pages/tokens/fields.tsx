@@ -7,7 +7,15 @@ import { Loaded } from "../../ui/states.tsx";
 
 type Terms = Body<"tokens.create">;
 
-const FOR_PIPELINES = ["pentests:read", "pentests:write", "pentests:run", "pentests:kill", "vulnerabilities:read"];
+const FOR_PIPELINES = [
+  "pentests:read",
+  "pentests:write",
+  "pentests:run",
+  "pentests:kill",
+  "vulnerabilities:read",
+  "reports:read",
+  "reports:write",
+];
 
 export function termsOf(form: Entered): Terms {
   const day = form.optional("expires_at");
