@@ -1,0 +1,42 @@
+import { type ReactNode, useState } from "react";
+import { Link, Redirect } from "wouter";
+import { useAction } from "../../api/index.ts";
+import { login, startLogin } from "../../api/login.ts";
+import { useStored } from "../../api/stored.ts";
+import { type Entered, Form } from "../../ui/form.tsx";
+import { Doorway } from "./doorway.tsx";
+import { CurrentPassword, EmailField } from "./fields.tsx";
+import { useNext, withNext } from "./next.ts";
+import { SecondStep } from "./second-step.tsx";
+
+export default function SignIn(): ReactNode {
+  const next = useNext();
+  const signedIn = useStored(login);
+  const logIn = useAction("auth.login", []);
+  const [challenge, setChallenge] = useState<string>();
+  async function submit(form: Entered): Promise<void> {
+    const answer = await logIn.mutateAsync({ body: { email: form.text("email"), password: form.exact("password") } });
+    if ("tokens" in answer) startLogin(answer.tokens);
+    else setChallenge(answer.challenge_token);
+  }
+  if (signedIn) return <Redirect replace href={next} />;
+  if (challenge) return <SecondStep challenge={challenge} onRestart={() => setChallenge(undefined)} />;
+  return (
+    <Doorway
+      title="Sign in"
+      foot={
+        <>
+          New to Sallyport? <Link href={withNext("/sign-up", next)}>Create an account</Link>
+        </>
+      }
+    >
+      <Form submit="Sign in" onSubmit={submit}>
+        <EmailField />
+        <CurrentPassword name="password" label="Password" />
+        <p className="small">
+          <Link href="/forgot-password">Forgot your password?</Link>
+        </p>
+      </Form>
+    </Doorway>
+  );
+}

@@ -1,0 +1,45 @@
+import type { ReactNode } from "react";
+import { Link, Redirect, useLocation } from "wouter";
+import { useAction } from "../../api/index.ts";
+import { login, startLogin } from "../../api/login.ts";
+import { useStored } from "../../api/stored.ts";
+import { type Entered, Form } from "../../ui/form.tsx";
+import { toast } from "../../ui/toast.tsx";
+import { Doorway } from "./doorway.tsx";
+import { EmailField, NewPassword, UsernameField } from "./fields.tsx";
+import { useNext, withNext } from "./next.ts";
+
+export default function SignUp(): ReactNode {
+  const next = useNext();
+  const [, navigate] = useLocation();
+  const signedIn = useStored(login);
+  const register = useAction("auth.register", []);
+  const logIn = useAction("auth.login", []);
+  async function submit(form: Entered): Promise<void> {
+    const credentials = { email: form.text("email"), password: form.exact("password") };
+    await register.mutateAsync({ body: { ...credentials, username: form.text("username") } });
+    // The account exists now, so sending this form again could only fail.
+    const answer = await logIn.mutateAsync({ body: credentials }).catch(() => undefined);
+    if (answer && "tokens" in answer) return startLogin(answer.tokens);
+    toast("Your account is ready. Sign in to use it.");
+    navigate(withNext("/sign-in", next));
+  }
+  if (signedIn) return <Redirect replace href={next} />;
+  return (
+    <Doorway
+      title="Create your account"
+      description="Test the web apps and APIs that you are authorised to test."
+      foot={
+        <>
+          Already have an account? <Link href={withNext("/sign-in", next)}>Sign in</Link>
+        </>
+      }
+    >
+      <Form submit="Create account" onSubmit={submit}>
+        <EmailField />
+        <UsernameField />
+        <NewPassword name="password" label="Password" />
+      </Form>
+    </Doorway>
+  );
+}

@@ -1,0 +1,70 @@
+import { type ReactNode, useEffect } from "react";
+import { Link } from "wouter";
+import { useAction, useApi } from "../../api/index.ts";
+import { login } from "../../api/login.ts";
+import { useStored } from "../../api/stored.ts";
+import { useAddress } from "../../ui/address.ts";
+import { ButtonLink } from "../../ui/button.tsx";
+import { Form } from "../../ui/form.tsx";
+import { Notice } from "../../ui/notice.tsx";
+import { Failure, Loading } from "../../ui/states.tsx";
+import { toast } from "../../ui/toast.tsx";
+import { Doorway } from "./doorway.tsx";
+import { EmailField } from "./fields.tsx";
+
+function Verified(): ReactNode {
+  const signedIn = Boolean(useStored(login));
+  // The link may have been for another account than the one that is signed in.
+  const user = useApi("auth.me", {}, { enabled: signedIn });
+  const received = useApi("invitations.received", {}, { enabled: signedIn && Boolean(user.data?.email_verified) });
+  if (user.isLoading || received.isLoading) return <Loading />;
+  const invited = Boolean(received.data?.items.length);
+  return (
+    <Doorway
+      title="Your address is verified"
+      description={invited ? "A team is waiting for your answer." : "You are all set."}
+    >
+      <ButtonLink variant="primary" href={invited ? "/invitations" : "/"}>
+        {invited ? "See the invitation" : signedIn ? "Go to the dashboard" : "Sign in"}
+      </ButtonLink>
+    </Doorway>
+  );
+}
+
+export default function VerifyEmail(): ReactNode {
+  const [{ token, verified }, changeAddress] = useAddress();
+  const verify = useAction("auth.verifyEmail");
+  const resend = useAction("auth.resendVerification", []);
+  function spend(): void {
+    if (!token) return;
+    // A token works once, so it leaves the address before a reload can send it again.
+    verify.mutate({ body: { token } }, { onSuccess: () => changeAddress({ token: undefined, verified: "yes" }) });
+  }
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it must run once for each token.
+  useEffect(spend, [token]);
+
+  if (verified && !token) return <Verified />;
+  if (token && !verify.error) return <Loading />;
+  return (
+    <Doorway title="Verify your address" foot={<Link href="/">Go to Sallyport</Link>}>
+      {verify.error ? (
+        <Failure error={verify.error} retry={spend} />
+      ) : (
+        <Notice tone="warn">This link is cut short. Open it from the mail again.</Notice>
+      )}
+      <p className="muted">
+        If you opened it before, there is nothing more to do. For a new account, ask for another link here. For a change
+        of address, ask again in <Link href="/account">your account</Link>.
+      </p>
+      <Form
+        submit="Send a new link"
+        onSubmit={async (form) => {
+          await resend.mutateAsync({ body: { email: form.text("email") } });
+          toast("If that address still needs verifying, a link is on its way.");
+        }}
+      >
+        <EmailField />
+      </Form>
+    </Doorway>
+  );
+}
