@@ -40,7 +40,6 @@ export default function VerifyEmail(): ReactNode {
     // A token works once, so it leaves the address before a reload can send it again.
     verify.mutate({ body: { token } }, { onSuccess: () => changeAddress({ token: undefined, verified: "yes" }) });
   }
-  // biome-ignore lint/correctness/useExhaustiveDependencies: it must run once for each token.
   useEffect(spend, [token]);
 
   if (verified && !token) return <Verified />;

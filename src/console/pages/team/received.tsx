@@ -1,11 +1,14 @@
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { type Item, refresh, useAction, useApi } from "../../api/index.ts";
-import { chosenTeam } from "../../api/session.ts";
+import { chosenTeam, useSession } from "../../api/session.ts";
 import { Button } from "../../ui/button.tsx";
 import { Time } from "../../ui/display.tsx";
+import { Card } from "../../ui/page.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { toast } from "../../ui/toast.tsx";
+
+const ALL = { query: { per_page: 100 } };
 
 function Invitation({ invitation }: { invitation: Item<"invitations.received"> }): ReactNode {
   const { token: invitationToken, team_name, role, invited_by, expires_at } = invitation;
@@ -43,10 +46,23 @@ function Invitation({ invitation }: { invitation: Item<"invitations.received"> }
 
 /** The open invitations to the user's address, which must be verified. */
 export function ReceivedInvitations({ none }: { none: ReactNode }): ReactNode {
-  const received = useApi("invitations.received", { query: { per_page: 100 } });
+  const received = useApi("invitations.received", ALL);
   return (
     <Loaded query={received}>
       {({ items }) => (items.length ? items.map((item) => <Invitation key={item.id} invitation={item} />) : none)}
     </Loaded>
+  );
+}
+
+/** Shown only while there is something to answer. */
+export function InvitationsCard(): ReactNode {
+  const received = useApi("invitations.received", ALL, { enabled: useSession().user.email_verified });
+  if (!received.error && !received.data?.items.length) return null;
+  return (
+    <Card title="Invitations to you">
+      <Loaded query={received}>
+        {({ items }) => items.map((item) => <Invitation key={item.id} invitation={item} />)}
+      </Loaded>
+    </Card>
   );
 }
