@@ -10,7 +10,6 @@ function decoded(text: string): string {
 }
 
 function each<Part>(parts: Part[], show: (part: Part) => ReactNode): ReactNode {
-  // biome-ignore lint/suspicious/noArrayIndexKey: the parts of a text have no identity but their place.
   return parts.map((part, index) => <Fragment key={index}>{show(part)}</Fragment>);
 }
 
