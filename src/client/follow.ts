@@ -10,6 +10,8 @@ export interface FollowOptions {
   response?: Response;
   /** How long to keep trying while the service is away. The default is two minutes. */
   patienceMs?: number;
+  /** A connection that is silent for this long counts as lost. The service writes every 5 s; the default is 30 s. */
+  silenceMs?: number;
   /** Told when the connection is lost, and when it is back. */
   onConnection?: (connected: boolean) => void;
   signal?: AbortSignal;
@@ -25,13 +27,29 @@ function isRefusal(error: unknown): boolean {
   return error instanceof SallyportError && error.status >= 400 && error.status < 500 && error.status !== 429;
 }
 
+/** After a sleep or a change of network, a connection can stay open and carry nothing. */
+function endingWhenSilent(response: Response, silenceMs: number): Response {
+  const reader = response.body?.getReader();
+  if (!reader) return response;
+  const body = new ReadableStream({
+    async pull(controller) {
+      const timer = setTimeout(() => reader.cancel().catch(() => undefined), silenceMs);
+      const read = await reader.read().finally(() => clearTimeout(timer));
+      if (read.done) controller.close();
+      else controller.enqueue(read.value);
+    },
+    cancel: (reason) => reader.cancel(reason),
+  });
+  return new Response(body, { status: response.status, headers: response.headers });
+}
+
 /** Each event of a pentest's latest run, once and in order, up to the terminal one. It attaches again when cut off. */
 export async function* followRun(
   client: Pick<Client, "call">,
   pentestId: number,
   options: FollowOptions = {},
 ): AsyncGenerator<StreamEvent> {
-  const { signal, patienceMs = 120_000, onConnection } = options;
+  const { signal, patienceMs = 120_000, silenceMs = 30_000, onConnection } = options;
   let { after = 0, response } = options;
   let lostAt: number | undefined;
   for (let failures = 0; ; failures++) {
@@ -40,7 +58,9 @@ export async function* followRun(
       response ??= await client.call("runs.stream", { pentestId, query: { after } }, { signal });
       onConnection?.(true);
       lostAt = undefined;
-      for await (const event of readEvents(response)) {
+      for await (const event of readEvents(endingWhenSilent(response, silenceMs))) {
+        // The credential has lapsed. Attaching again takes a renewed one, or is refused.
+        if (event.type === "error" && event.data?.code) break;
         const seen = event.seq !== undefined && event.seq <= after;
         if (event.type === "reconnected" || (seen && !isTerminal(event))) continue;
         failures = 0;

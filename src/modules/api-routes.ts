@@ -37,6 +37,7 @@ import { reportRoutes } from "./reports/routes.ts";
 import { retestRoutes } from "./retests/routes.ts";
 import { hostTrafficRoutes } from "./runs/host-traffic-routes.ts";
 import { killSwitchRoutes } from "./runs/kill-switch-routes.ts";
+import { overviewRoutes } from "./runs/overview-routes.ts";
 import { runRoutes } from "./runs/routes.ts";
 import { scheduleRoutes } from "./schedules/routes.ts";
 import { signalRoutes } from "./signals/routes.ts";
@@ -102,6 +103,7 @@ export const API_GROUPS: RouteGroup[] = [
   runPlanRoutes,
   coverageRoutes,
   hostTrafficRoutes,
+  overviewRoutes,
   modelRoutes,
   agentRoutes,
   reportProfileRoutes,

@@ -4,6 +4,7 @@ import { useApi } from "../api/index.ts";
 import { login } from "../api/login.ts";
 import { chosenTeam, type Session, SessionContext } from "../api/session.ts";
 import { useStored } from "../api/stored.ts";
+import { LiveRuns } from "../pages/pentest/live-runs.tsx";
 import { Failure, Loading } from "../ui/states.tsx";
 import { Banners } from "./banners.tsx";
 import { Sidebar } from "./sidebar.tsx";
@@ -39,6 +40,7 @@ function Shell({ children }: { children: ReactNode }): ReactNode {
         <Sidebar />
         <main id="main" className="stack" tabIndex={-1} key={team?.id}>
           <Banners />
+          <LiveRuns />
           {children}
         </main>
       </div>

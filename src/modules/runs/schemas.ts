@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { choice, Id, numeric, Stamp } from "../../core/fields.ts";
+import { choice, Id, numeric, optionalText, Stamp } from "../../core/fields.ts";
 import { pageQuery } from "../../core/pagination.ts";
 import { DECISIONS } from "../../db/schema/runs.ts";
 
@@ -25,7 +25,13 @@ export const Seq = numeric(z.int().min(0));
 
 export const StreamQuery = z.object({ after: Seq.optional().describe("The last `seq` seen. Default: from the start") });
 
-export const TrafficQuery = pageQuery().extend({ run_id: Id.optional(), decision: choice(DECISIONS).optional() });
+export const TrafficQuery = pageQuery().extend({
+  run_id: Id.optional(),
+  decision: choice(DECISIONS).optional(),
+  host: optionalText(255).describe("A host name or address, without a port"),
+  technique: optionalText(200),
+  order: choice(["oldest", "newest"]).optional().describe("Which come first. Default: `oldest`"),
+});
 
 export const TrafficEntry = z.object({
   run_id: z.int(),
