@@ -63,9 +63,9 @@ inBrowser("accounts and teams", () => {
     await see("You are not in a team");
     expect(await roles()).toEqual(["owner"]);
 
-    for (const status of [400, 401, 422]) allow(status);
+    allow(400);
     await go(link);
-    await page.getByRole("alert").waitFor();
+    await see("This link is used or expired");
   });
 
   test("two-factor is set up, and guards signing in by code and, after a reset, by backup code", async () => {
@@ -108,13 +108,19 @@ inBrowser("accounts and teams", () => {
     }
   });
 
-  test("an account is renamed, moves to a new address, revokes a login and is deleted", async () => {
+  test("an account declines an invitation, is renamed, moves to a new address, revokes a login and is deleted", async () => {
     const tenant = await newTenant();
     const other = await loginOf(tenant);
     const browser = await visit(tenant);
     const { page, go, button, dialog, see } = browser;
     const [username, email] = [`${tenant.username}.b`, `moved-${tenant.email}`];
+    const host = await newTenant();
+    const invitations = `/teams/${await newTeam(host)}/invitations`;
+    await ok(host.api.post(invitations, { email: tenant.email }));
     await go("/account");
+    await button("Decline").click();
+    await see("You declined the invitation");
+    expect([await host.api.all(invitations), await tenant.api.all("/teams")]).toEqual([[], []]);
     await button("Revoke").click();
     await button("Revoke").waitFor({ state: "detached" });
     const renewal = await new Client(stack.base_url).post("/auth/refresh", { refresh_token: other.refresh_token });

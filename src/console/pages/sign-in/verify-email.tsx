@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect } from "react";
 import { Link } from "wouter";
-import { useAction, useApi } from "../../api/index.ts";
+import { SallyportError, useAction, useApi } from "../../api/index.ts";
 import { login } from "../../api/login.ts";
 import { useStored } from "../../api/stored.ts";
 import { useAddress } from "../../ui/address.ts";
@@ -44,16 +44,21 @@ export default function VerifyEmail(): ReactNode {
 
   if (verified && !token) return <Verified />;
   if (token && !verify.error) return <Loading />;
+  const stale = verify.error instanceof SallyportError && verify.error.code === "invalid_token";
   return (
     <Doorway title="Verify your address" foot={<Link href="/">Go to Sallyport</Link>}>
-      {verify.error ? (
+      {verify.error && !stale ? (
         <Failure error={verify.error} retry={spend} />
       ) : (
-        <Notice tone="warn">This link is cut short. Open it from the mail again.</Notice>
+        <Notice tone="warn">
+          {stale
+            ? "This link is used or expired. If it worked before, there is nothing more to do."
+            : "This link is cut short. Open it from the mail again."}
+        </Notice>
       )}
       <p className="muted">
-        If you opened it before, there is nothing more to do. For a new account, ask for another link here. For a change
-        of address, ask again in <Link href="/account">your account</Link>.
+        For a new account, ask for another link here. For a change of address, ask again in{" "}
+        <Link href="/account">your account</Link>.
       </p>
       <Form
         submit="Send a new link"
