@@ -58,3 +58,8 @@ test("once private_targets is lost, an active version gives no new asset, no act
   expect(new Set(ledger.map(({ decision }) => decision))).toEqual(new Set(["blocked"]));
   expect([...site.requests, ...other.requests]).toEqual([]);
 });
+
+test.each([true, false])("an account says that its private_targets is %s", async (privateTargets) => {
+  const { api } = await newTenant({ privateTargets });
+  expect((await ok(api.get("/auth/me"))).private_targets).toBe(privateTargets);
+});

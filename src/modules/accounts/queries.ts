@@ -19,12 +19,12 @@ export async function lockUser(db: Database, userId: number): Promise<UserRow> {
 
 export async function describeUser(db: Database, userId: number): Promise<User> {
   const [row] = await db
-    .select({ user: users, tierId: tiers.id })
+    .select({ user: users, tierId: tiers.id, privateTargets: owners.privateTargets })
     .from(users)
     .innerJoin(owners, eq(owners.id, users.id))
     .leftJoin(tiers, tierInForce)
     .where(eq(users.id, userId));
-  const { user, tierId } = found(row, "The account");
+  const { user, tierId, privateTargets } = found(row, "The account");
   return {
     id: user.id,
     email: user.email,
@@ -34,6 +34,7 @@ export async function describeUser(db: Database, userId: number): Promise<User> 
     timezone: user.timezone,
     two_factor_enabled: user.twoFactorEnabled,
     operator: user.operator,
+    private_targets: privateTargets,
     created_at: stamp(user.createdAt),
   };
 }

@@ -42,6 +42,7 @@ export const User = z.object({
   timezone: z.string(),
   two_factor_enabled: z.boolean(),
   operator: z.boolean(),
+  private_targets: z.boolean(),
   created_at: Stamp,
 });
 export const Tokens = z.object({ access_token: z.string(), refresh_token: z.string(), expires_in: z.int() });
