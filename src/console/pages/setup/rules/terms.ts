@@ -1,0 +1,78 @@
+import type { Body, Output } from "../../../api/index.ts";
+import type { Entered } from "../../../ui/form.tsx";
+import { parseTime } from "../../../ui/format.ts";
+import type { Pentest } from "../../pentest/context.ts";
+
+type Written = Omit<Body<"roe.create">, "activate">;
+export type Version = Output<"roe.activate">;
+export type Terms = Pick<Version, keyof Written>;
+
+export const METHODS: string[] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE"];
+
+export function defaultTerms({ assets }: Pentest): Terms {
+  return {
+    authorization_ref: "",
+    allowed_domains: [...new Set(assets.map(({ url }) => new URL(url).host))],
+    denied_domains: [],
+    allowed_cidrs: [],
+    denied_cidrs: [],
+    denied_paths: [],
+    login_domains: [],
+    allowed_methods: ["GET", "HEAD", "OPTIONS", "POST"],
+    allow_mutations: false,
+    forbidden_techniques: [],
+    starts_at: null,
+    ends_at: null,
+    time_windows: [],
+    timezone: Intl.DateTimeFormat().resolvedOptions().timeZone,
+    max_rps: 10,
+    max_concurrency: 4,
+    max_requests: 20_000,
+    max_cost_usd: 5,
+    requires_approval_for: ["agent_write"],
+    escalation_contacts: [],
+  };
+}
+
+/** A time of the API as the value of a `datetime-local` field. */
+export function localTime(stamp: string | null): string {
+  if (!stamp) return "";
+  const time = parseTime(stamp);
+  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+export function termsOf(form: Entered, before: Terms): Written {
+  // The field drops seconds, so a time that was not touched is kept as it was.
+  const time = (name: "starts_at" | "ends_at"): string | null =>
+    form.text(name) === localTime(before[name]) ? before[name] : (form.time(name) ?? null);
+  return {
+    authorization_ref: form.text("authorization_ref"),
+    allowed_domains: form.list("allowed_domains"),
+    denied_domains: form.list("denied_domains"),
+    allowed_cidrs: form.list("allowed_cidrs"),
+    denied_cidrs: form.list("denied_cidrs"),
+    // A comma inside a path is part of it.
+    denied_paths: form
+      .text("denied_paths")
+      .split(/\s*\n\s*|,\s+|,(?=\/)/)
+      .filter(Boolean),
+    login_domains: form.list("login_domains"),
+    allowed_methods: form.all("allowed_methods") as Written["allowed_methods"],
+    allow_mutations: form.checked("allow_mutations"),
+    forbidden_techniques: form.list("forbidden_techniques"),
+    starts_at: time("starts_at"),
+    ends_at: time("ends_at"),
+    time_windows: form.all("window").map((key) => ({
+      start: form.text(`window.${key}.start`),
+      end: form.text(`window.${key}.end`),
+      days: form.all(`window.${key}.days`).map(Number),
+    })),
+    timezone: form.text("timezone"),
+    max_rps: form.number("max_rps"),
+    max_concurrency: form.number("max_concurrency"),
+    max_requests: form.number("max_requests"),
+    max_cost_usd: form.number("max_cost_usd"),
+    requires_approval_for: form.all("requires_approval_for") as Written["requires_approval_for"],
+    escalation_contacts: form.list("escalation_contacts").map((value) => ({ type: "email", value })),
+  };
+}

@@ -1,0 +1,80 @@
+import { Pencil, Plus, UserRound } from "lucide-react";
+import type { ReactNode } from "react";
+import { useAction } from "../../../api/index.ts";
+import { FormButton } from "../../../ui/dialog.tsx";
+import { Section } from "../../../ui/page.tsx";
+import { ListTable } from "../../../ui/table.tsx";
+import { usePentest } from "../../pentest/context.ts";
+import { RemoveButton } from "../parts.tsx";
+import { listed } from "../wording.ts";
+import { type Identity, IdentityFields, identityOf } from "./identity-fields.tsx";
+
+function Actions({ identity }: { identity: Identity }): ReactNode {
+  const update = useAction("identities.update", ["identities.list", "plan"]);
+  const remove = useAction("identities.delete", ["identities.list", "plan"]);
+  const path = { pentestId: identity.pentest_id, identityId: identity.id };
+  return (
+    <div className="row end">
+      <FormButton
+        button={{ variant: "quiet", icon: Pencil, label: `Edit ${identity.name}` }}
+        title={`Edit ${identity.name}`}
+        wide
+        submit="Save"
+        onSubmit={(form) => update.mutateAsync({ ...path, body: identityOf(form, identity) })}
+      >
+        <IdentityFields identity={identity} />
+      </FormButton>
+      <RemoveButton name={identity.name} onRemove={() => remove.mutateAsync(path)}>
+        Runs and retests can no longer sign in with it.
+      </RemoveButton>
+    </div>
+  );
+}
+
+export function Identities({ writable }: { writable: boolean }): ReactNode {
+  const { id: pentestId } = usePentest();
+  const create = useAction("identities.create", ["identities.list", "plan"]);
+  return (
+    <Section
+      title="Logins"
+      description="Use accounts made for the test. Their secrets are encrypted and never shown again."
+      actions={
+        writable && (
+          <FormButton
+            button={{ icon: Plus, children: "Add a login" }}
+            title="Add a login"
+            wide
+            submit="Add"
+            onSubmit={(form) => create.mutateAsync({ pentestId, body: identityOf(form) })}
+          >
+            <IdentityFields />
+          </FormButton>
+        )
+      }
+    >
+      <ListTable
+        id="identities.list"
+        input={{ pentestId }}
+        label="Logins"
+        empty={{
+          icon: UserRound,
+          title: "No logins",
+          children:
+            "Add one to test behind the sign-in page, and two to test that users cannot reach each other’s data.",
+        }}
+        columns={[
+          { title: "Name", cell: ({ name }) => <strong>{name}</strong> },
+          { title: "Role", cell: ({ role }) => role ?? <span className="muted">–</span> },
+          {
+            title: "Signs in with",
+            cell: ({ login, header_names, cookie_names }) => (
+              <span className="text">{login?.url ?? listed([...header_names, ...cookie_names])}</span>
+            ),
+          },
+          { title: "Sent to", cell: ({ hosts }) => listed(hosts) },
+          { title: "", cell: (identity) => writable && <Actions identity={identity} /> },
+        ]}
+      />
+    </Section>
+  );
+}

@@ -1,0 +1,26 @@
+import type { Option } from "../../ui/fields.tsx";
+
+/** The API counts them from 1. */
+export const WEEKDAYS: string[] = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+
+export const TYPES: Option[] = [
+  { value: "web", label: "Web app" },
+  { value: "api", label: "API" },
+];
+
+export const MODES: Option[] = [
+  { value: "automatic", label: "Automatic", hint: "All three phases in one go." },
+  { value: "guided", label: "Guided", hint: "You start each phase yourself." },
+];
+
+/** The kinds of request that the rules can hold for approval. */
+export const APPROVALS = {
+  exploit: "Active probes",
+  form_submission: "Form submissions",
+  cross_identity: "Access tests between logins",
+  agent_write: "Writes by a language model",
+} as const;
+
+export function listed(values: readonly string[], none: string = "None"): string {
+  return values.join(", ") || none;
+}
