@@ -1,0 +1,50 @@
+import type { ReactNode } from "react";
+import type { Item, Output, Stale } from "../../api/index.ts";
+import { Badge, Time, type Tone } from "../../ui/display.tsx";
+import { parseTime } from "../../ui/format.ts";
+import "./findings.css";
+
+export type Row = Item<"findings.listAll">;
+export type Finding = Output<"findings.get">;
+
+export const SEVERITIES: Row["severity"][] = ["critical", "high", "medium", "low", "info"];
+
+/** What a change to a finding puts out of date. Proof and provenance stay, which spares the rate limit. */
+export const CHANGED: Stale[] = ["findings.get", "findings.list", "findings.listAll", "comments", "qualityGate"];
+
+export const PROOF_STATES: Record<Row["validation_status"], [label: string, tone: Tone]> = {
+  validated: ["Proved", "good"],
+  needs_manual_review: ["Needs review", "warn"],
+  unvalidated: ["Not yet tested", "neutral"],
+  not_validatable: ["No automatic test", "neutral"],
+  failed: ["Disproved", "neutral"],
+  legacy: ["Carried over", "neutral"],
+};
+
+export function ProofState({ value }: { value: Row["validation_status"] }): ReactNode {
+  const [label, tone] = PROOF_STATES[value];
+  return <Badge tone={tone}>{label}</Badge>;
+}
+
+export function isOpen({ status }: Row): boolean {
+  return status === "open" || status === "in_progress";
+}
+
+export function Due({ finding }: { finding: Row }): ReactNode {
+  const due = isOpen(finding) && finding.validation_status !== "failed" ? finding.due_date : null;
+  if (!due || parseTime(due).getTime() > Date.now()) return <Time value={due} />;
+  return (
+    <Badge tone="bad">
+      <span className="unseen">Overdue: </span>
+      <Time value={due} />
+    </Badge>
+  );
+}
+
+export function addressOf({ pentest_id, id }: Pick<Row, "pentest_id" | "id">): string {
+  return `/pentests/${pentest_id}/vulnerabilities/${id}`;
+}
+
+export function idsOf({ pentest_id, id }: Row): { pentestId: number; findingId: number } {
+  return { pentestId: pentest_id, findingId: id };
+}
