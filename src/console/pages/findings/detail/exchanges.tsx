@@ -16,14 +16,24 @@ function compare(control: string, probe: string): Parts | undefined {
   return diffWordsWithSpace(control, probe, options) ?? diffLines(control, probe, options);
 }
 
+/** The longest word of the probe's own that came back in its response, such as a validator's marker. */
+function echoOf(probe: Exchange, control: Exchange): string | undefined {
+  return probe.request
+    .split(/%[\dA-F]{2}|\W/i)
+    .filter((word) => word.length >= 6 && !control.request.includes(word) && probe.response?.includes(word))
+    .sort((a, b) => b.length - a.length)[0];
+}
+
 interface MessageProps {
+  /** The difference that holds this is the one to show first. */
+  echo?: string;
   label: string;
   text: string;
   parts: Parts | undefined;
   side: "added" | "removed";
 }
 
-function Message({ label, text, parts, side }: MessageProps): ReactNode {
+function Message({ label, text, parts, side, echo }: MessageProps): ReactNode {
   const box = useRef<HTMLPreElement>(null);
   const bodyAt = text.search(/\r?\n\r?\n/);
   let at = 0;
@@ -41,9 +51,10 @@ function Message({ label, text, parts, side }: MessageProps): ReactNode {
     });
   // The difference that matters is often far down a page.
   useLayoutEffect(() => {
-    const mark = parts && box.current?.querySelector<HTMLElement>("mark[data-body]");
+    const marks = [...((parts && box.current?.querySelectorAll("mark")) ?? [])];
+    const mark = marks.find((one) => echo && one.textContent.includes(echo)) ?? marks.find((one) => one.dataset.body);
     if (mark && box.current) box.current.scrollTop = mark.offsetTop - box.current.clientHeight / 2;
-  }, [parts]);
+  }, [parts, echo]);
   return (
     <figure className="code" aria-label={label}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it. */}
@@ -59,6 +70,7 @@ export function Exchanges({ probe, control }: { probe: Exchange; control?: Excha
   const parts = useMemo(
     () =>
       control && {
+        echo: echoOf(probe, control),
         request: compare(control.request.trimEnd(), probe.request.trimEnd()),
         response: compare(control.response ?? "", probe.response ?? ""),
       },
@@ -71,7 +83,13 @@ export function Exchanges({ probe, control }: { probe: Exchange; control?: Excha
       </p>
       <Message label={`${name} request`} text={exchange.request.trimEnd()} parts={parts?.request} side={side} />
       {exchange.response && (
-        <Message label={`${name} response`} text={exchange.response} parts={parts?.response} side={side} />
+        <Message
+          label={`${name} response`}
+          text={exchange.response}
+          parts={parts?.response}
+          echo={parts?.echo}
+          side={side}
+        />
       )}
     </div>
   );
