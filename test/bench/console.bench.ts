@@ -7,7 +7,7 @@ import { percentile, printFigures } from "./figures.ts";
 
 const FINDINGS = 10_000;
 /** Pixels a frame. A drag of the scrollbar passes most pages; a fast wheel stays long enough to load each. */
-const SPEEDS = { "Scrollbar drag": 2000, "Fast wheel": 150 };
+const SPEEDS = { "Scrollbar drag": 2000, "Fast wheel": 200 };
 
 interface Scrolled {
   frames: number[];
