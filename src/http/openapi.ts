@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ERROR_STATUS } from "../core/error-codes.ts";
+import { BUCKETS } from "../core/rate-limits.ts";
 import { isRaw, type Route, type RouteGroup, takesIdempotencyKey } from "../core/route.ts";
 import { VERSION } from "../core/version.ts";
 
@@ -77,6 +78,7 @@ function operation(route: Route, tag: string, { url, description }: DescribedHos
         description: "Success",
         ...json(jsonSchema(z.object({ success: z.literal(true), data: route.response }), "output")),
       };
+  const rate = route.rateLimit === "none" ? undefined : BUCKETS[route.rateLimit];
   const idempotencyKey = { name: "Idempotency-Key", in: "header", schema: { type: "string", maxLength: 255 } };
   return {
     operationId: route.id,
@@ -87,6 +89,7 @@ function operation(route: Route, tag: string, { url, description }: DescribedHos
     security: route.access === "public" ? [] : undefined,
     "x-access": route.access,
     "x-rate-limit": route.rateLimit,
+    "x-rate-limit-default": rate && { limit: rate.limit, window_seconds: rate.windowSeconds },
     "x-tier-feature": route.feature,
     parameters: [
       ...parameters(route.params, "path"),

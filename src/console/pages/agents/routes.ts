@@ -1,0 +1,3 @@
+import type { PageRoute } from "../../shell/route.ts";
+
+export const ROUTES: PageRoute[] = [{ path: "/agents", load: () => import("./list.tsx") }];
