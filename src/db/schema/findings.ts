@@ -1,6 +1,7 @@
 import { type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import {
   boolean,
+  date,
   doublePrecision,
   index,
   integer,
@@ -194,6 +195,22 @@ export const findingCounts = pgTable(
       ],
     }),
   ],
+);
+
+/** What each UTC day did to an owner's outstanding findings, kept by triggers. A day's rows are to be added up. */
+export const findingDays = pgTable(
+  "finding_days",
+  {
+    id: identity(),
+    ownerId: integer().notNull(),
+    day: date().notNull(),
+    severity: text({ enum: SEVERITIES }).notNull(),
+    opened: integer().notNull(),
+    closed: integer().notNull(),
+    /** Findings that are outstanding now, and due on this day. */
+    due: integer().notNull(),
+  },
+  (table) => [index().on(table.ownerId, table.day)],
 );
 
 export type FindingRow = typeof findings.$inferSelect;

@@ -28,6 +28,9 @@ export async function tellOwner(tx: Transaction, ownerId: number, before: Standi
   const { email, team } = await contactOf(tx.db, ownerId);
   const news = newsOf(before, after, team);
   if (!news) return;
-  const action = { label: "Open billing", url: consoleLink(tx.settings, "/billing") };
+  const action = {
+    label: "Open billing",
+    url: consoleLink(tx.settings, "/billing", team ? { team_id: String(ownerId) } : {}),
+  };
   queueMail(tx, { to: email, subject: news[0], paragraphs: [news[1]], action });
 }

@@ -9,6 +9,7 @@ import { listOwnersFindings } from "./actions/list.ts";
 import { type Count, countsOfOwners, countsOfPentest } from "./counts.ts";
 import { OverallPage, OverallQuery, OverallSummary, PentestSummary, TeamFilter, ValidationMetrics } from "./schemas.ts";
 import { metricsByClass, summaryOf } from "./summaries.ts";
+import { Trend, TrendQuery, trendOf } from "./trend.ts";
 
 const reading = { method: "get", access: "vulnerabilities:read" } as const;
 
@@ -63,6 +64,16 @@ export const findingOverviewRoutes: RouteGroup = {
         const [counts, pentests_count] = await countsInView(ctx, query.team_id);
         return { ...summaryOf(counts), pentests_count };
       },
+    }),
+    defineRoute({
+      ...reading,
+      id: "findings.trend",
+      path: "/vulnerabilities/trend",
+      summary: "Count open and overdue findings, and those opened and closed each day",
+      rateLimit: "summaries",
+      query: TrendQuery,
+      response: Trend,
+      handle: ({ db, caller }, { query }) => trendOf(db, ownersInView(caller, query.team_id), query.days),
     }),
     defineRoute({
       ...reading,

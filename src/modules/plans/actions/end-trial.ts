@@ -18,7 +18,10 @@ async function tellOwner(tx: Transaction, owner: OwnerRow, tried: Tier): Promise
       tier ? `${whose} is now on the ${tier.name} tier.` : `${whose} now has no plan, and cannot create pentests.`,
       "Its pentests, findings and reports are kept, and the trial cost nothing.",
     ],
-    action: { label: "Choose a plan", url: consoleLink(tx.settings, "/billing") },
+    action: {
+      label: "Choose a plan",
+      url: consoleLink(tx.settings, "/billing", team ? { team_id: String(owner.id) } : {}),
+    },
   });
 }
 
