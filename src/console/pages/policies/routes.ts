@@ -1,0 +1,3 @@
+import type { PageRoute } from "../../shell/route.ts";
+
+export const ROUTES: PageRoute[] = [{ path: "/policies", load: () => import("./page.tsx") }];
