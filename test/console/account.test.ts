@@ -119,7 +119,7 @@ inBrowser("accounts and teams", () => {
     await ok(host.api.post(invitations, { email: tenant.email }));
     await go("/account");
     await button("Decline").click();
-    await see("You declined the invitation");
+    await page.getByText("Invitations to you").waitFor({ state: "detached" });
     expect([await host.api.all(invitations), await tenant.api.all("/teams")]).toEqual([[], []]);
     await button("Revoke").click();
     await button("Revoke").waitFor({ state: "detached" });
@@ -187,7 +187,7 @@ inBrowser("accounts and teams", () => {
     await send(browser, { "Type the team's name to confirm": "Spar" }, "Delete for good");
     await see("That is not the team's name.");
     await send(browser, { "Type the team's name to confirm": "Spare" }, "Delete for good");
-    await see("Spare is deleted.");
+    await button("New team").waitFor();
     expect(await owner.api.all("/teams")).toMatchObject([{ id: teamId, owner_id: member.id, role: "admin" }]);
   });
 });

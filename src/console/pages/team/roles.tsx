@@ -22,7 +22,7 @@ function termsOf(form: Entered): Body<"roles.create"> {
 }
 
 function RoleFields({ team, role }: { team: Team; role?: Role }): ReactNode {
-  const offered = team.permissions.filter((name) => !ALWAYS.includes(name));
+  const offered = team.permissions.filter((name) => !ALWAYS.includes(name)).sort();
   return (
     <>
       <NameFields of={role} />
