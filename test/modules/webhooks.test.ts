@@ -120,6 +120,8 @@ test("an event reaches exactly those who may see its pentest, under one id", asy
   expect(new Set(calls.map((call) => call.headers["x-service-delivery-id"])).size).toBe(3);
   expect(team).toMatchObject({ owner_type: "team", scope: "team", owner_id: team_id });
   expect(own).not.toHaveProperty("secret");
+  const ofTeam = await owner.api.all(`/webhooks?team_id=${team_id}`);
+  expect(ofTeam.map((hook) => new URL(hook.url).pathname).sort()).toEqual(["/legacy", "/other-pentest", "/team"]);
   const hearing = await owner.api.all(`/webhooks?pentest_id=${pentest.id}`);
   expect(hearing.map((hook) => new URL(hook.url).pathname).sort()).toEqual(["/legacy", "/other-event", "/team"]);
   expect(await owner.api.all(`/pentests/${pentest.id}/webhooks`)).toHaveLength(1);

@@ -26,11 +26,13 @@ export function presentIntegration({ caller, settings }: Context, row: Integrati
   };
 }
 
-export function presentLink(link: LinkRow): z.output<typeof Link> {
+export function presentLink(link: LinkRow, pentestId: number | null, name: string | null): z.output<typeof Link> {
   const state = link.ticketClosed ? "closed" : "open";
   return {
     id: link.id,
     vulnerability_id: link.findingId,
+    vulnerability_name: name,
+    pentest_id: pentestId,
     state: link.externalId ? state : "pending",
     external_id: link.externalId,
     external_key: link.externalKey,

@@ -1,12 +1,14 @@
-import { and, desc, eq, inArray, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, inArray, max, type SQL, sql } from "drizzle-orm";
 import type { z } from "zod";
-import { ownerIds } from "../../core/caller.ts";
+import { accountOf, ownerIds } from "../../core/caller.ts";
 import type { Context, PublicContext } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";
 import { offsetOf, type Page, toPage } from "../../core/pagination.ts";
-import { findings } from "../../db/schema/findings.ts";
+import { findings, sightings } from "../../db/schema/findings.ts";
 import { type IntegrationRow, integrations, links } from "../../db/schema/integrations.ts";
+import { pentests } from "../../db/schema/pentests.ts";
 import { tierInForce } from "../owners/index.ts";
+import { visibleTo } from "../pentests/index.ts";
 import { presentIntegration, presentLink } from "./present.ts";
 import type { Integration, IntegrationFilter, Link, LinkFilter } from "./schemas.ts";
 
@@ -58,15 +60,34 @@ export async function listIntegrations(
 }
 
 export async function listLinks(
-  { db }: Context,
-  integrationId: number,
+  { db, caller }: Context,
+  { id: integrationId, ownerId }: IntegrationRow,
   query: z.output<typeof LinkFilter>,
 ): Promise<Page<z.output<typeof Link>>> {
+  const newest = db
+    .select({ id: max(pentests.id) })
+    .from(sightings)
+    .innerJoin(pentests, eq(pentests.id, sightings.pentestId))
+    .where(and(eq(sightings.findingId, links.findingId), visibleTo(caller)));
   const ofFinding = query.vulnerability_id ? eq(links.findingId, query.vulnerability_id) : undefined;
   const where = and(eq(links.integrationId, integrationId), ofFinding);
   const [rows, total] = await Promise.all([
-    db.select().from(links).where(where).orderBy(desc(links.id)).limit(query.per_page).offset(offsetOf(query)),
+    db
+      .select({
+        link: links,
+        pentestId: sql<number | null>`(${newest})`,
+        title: findings.title,
+        deletedAt: findings.deletedAt,
+      })
+      .from(links)
+      .innerJoin(findings, eq(findings.id, links.findingId))
+      .where(where)
+      .orderBy(desc(links.id))
+      .limit(query.per_page)
+      .offset(offsetOf(query)),
     db.$count(links, where),
   ]);
-  return toPage(rows.map(presentLink), total, query);
+  const readable = accountOf(caller, ownerId).permissions.has("vulnerabilities:read");
+  const items = rows.map((row) => presentLink(row.link, row.pentestId, readable && !row.deletedAt ? row.title : null));
+  return toPage(items, total, query);
 }

@@ -121,7 +121,7 @@ export const integrationRoutes: RouteGroup = {
       summary: "List findings with their tickets",
       query: LinkFilter,
       response: pageOf(Link),
-      handle: (ctx, { target, query }) => listLinks(ctx, target.id, query),
+      handle: (ctx, { target, query }) => listLinks(ctx, target, query),
     }),
     defineRoute({
       id: "integrations.inbound",

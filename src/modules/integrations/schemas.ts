@@ -103,6 +103,8 @@ export const SavedIntegration = Integration.extend({
 export const Link = z.object({
   id: z.int(),
   vulnerability_id: z.int(),
+  vulnerability_name: z.string().nullable().describe("Null if the finding is deleted, or you may not read findings"),
+  pentest_id: z.int().nullable().describe("The newest pentest that saw the finding"),
   state: z.enum(["pending", "open", "closed"]),
   external_id: z.string().nullable(),
   external_key: z.string().nullable(),

@@ -77,7 +77,11 @@ export async function listDeliveries(
   query: z.output<typeof DeliveryFilter>,
 ): Promise<Page<z.output<typeof Delivery>>> {
   const { body: _body, responseExcerpt: _excerpt, ...columns } = getTableColumns(deliveries);
-  const where = and(eq(deliveries.webhookId, webhookId), query.status && eq(deliveries.status, query.status));
+  const where = and(
+    eq(deliveries.webhookId, webhookId),
+    query.status && eq(deliveries.status, query.status),
+    query.event ? eq(deliveries.event, query.event) : undefined,
+  );
   const [rows, total] = await Promise.all([
     db
       .select(columns)

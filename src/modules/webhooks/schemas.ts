@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { EVENT_CATALOG } from "../../core/events.ts";
-import { choice, Flag, HttpsUrl, Id, Moment, numeric, optionalText, Stamp } from "../../core/fields.ts";
+import { choice, Flag, HttpsUrl, Id, Moment, numeric, optionalText, Stamp, text } from "../../core/fields.ts";
 import { pageQuery } from "../../core/pagination.ts";
 import { DELIVERY_STATUSES } from "../../db/schema/webhooks.ts";
 import { PentestPath } from "../pentests/index.ts";
@@ -33,8 +33,11 @@ export const WebhookChange = z
   });
 export type WebhookChange = z.output<typeof WebhookChange>;
 
-export const WebhookFilter = pageQuery().extend({ pentest_id: Id.optional() });
-export const DeliveryFilter = pageQuery().extend({ status: choice(DELIVERY_STATUSES).optional() });
+export const WebhookFilter = pageQuery().extend({ pentest_id: Id.optional(), team_id: Id.optional() });
+export const DeliveryFilter = pageQuery().extend({
+  status: choice(DELIVERY_STATUSES).optional(),
+  event: text(100).optional(),
+});
 export const Recovery = z.object({ since: Moment });
 
 export const WebhookPath = z.object({ webhookId: Id });

@@ -1,4 +1,4 @@
-import { eq } from "drizzle-orm";
+import { and, eq } from "drizzle-orm";
 import { authorizeFor } from "../../../core/caller.ts";
 import { Message } from "../../../core/fields.ts";
 import { pageOf, pageQuery } from "../../../core/pagination.ts";
@@ -32,11 +32,14 @@ export const webhookRoutes: RouteGroup = {
       id: "webhooks.list",
       path: "/webhooks",
       summary: "List personal and team subscriptions",
-      description: "With `pentest_id`, those that hear that pentest.",
+      description: "With `pentest_id`, those that hear that pentest. With `team_id`, that team's.",
       query: WebhookFilter,
       response: pageOf(Webhook),
-      handle: async (ctx, { query }) =>
-        listWebhooks(ctx, query.pentest_id ? await hearing(ctx, query.pentest_id) : undefined, query),
+      async handle(ctx, { query }) {
+        const ofPentest = query.pentest_id ? await hearing(ctx, query.pentest_id) : undefined;
+        const ofTeam = query.team_id ? eq(webhooks.ownerId, query.team_id) : undefined;
+        return listWebhooks(ctx, and(ofPentest, ofTeam), query);
+      },
     }),
     defineRoute({
       ...writing,
