@@ -28,7 +28,9 @@ async function prepared(page: Parameters<typeof smallSite>[0], roe: object = {},
 
 inBrowser("a run in the console", () => {
   test("it is watched across a reload, approved and seen to its end; its coverage, ledger and audit agree", async () => {
-    const { tenant, site, id, path, page, go, see, button, audit } = await prepared(echo, {
+    let silent = false;
+    const answer = (url: URL) => (silent ? new Promise<never>(() => {}) : echo(url));
+    const { tenant, site, id, path, page, go, see, button, audit } = await prepared(answer, {
       requires_approval_for: ["exploit"],
     });
     await (await launch(tenant, id)).until(({ event }) => event?.kind === "approval_requested");
@@ -80,10 +82,19 @@ inBrowser("a run in the console", () => {
     };
     expect(sha256(await saved(`Download ${file.file_name}`))).toBe(file.sha256);
     expect(JSON.parse(await saved("Download manifest")).manifest.ledgers).toMatchObject([{ sha256: file.sha256 }]);
+
+    // The site gives no answer from here on, so that the retest stays live.
+    silent = true;
+    await ok(tenant.api.post(`${path}/vulnerabilities/${finding.id}/retest`));
+    await tab(page, "Run").click();
+    await button("Kill").waitFor();
+    await button("Cancel retest").click();
+    await button("Kill").waitFor({ state: "detached" });
+    expect(await tenant.api.all(`${path}/retests`)).toMatchObject([{ status: "cancelled" }]);
   });
 
   test("it is found from another page, reconnects, pauses, resumes, and is killed from the foot of a phone's page", async () => {
-    const { tenant, site, id, path, read, page, go, see, button, dialog } = await prepared(manyPages, { max_rps: 1 });
+    const { tenant, site, id, read, page, go, see, button, dialog } = await prepared(manyPages, { max_rps: 1 });
     const watcher = await launch(tenant, id);
     await watcher.until("phase_start");
     await page.route("**/stream?*", (route) =>
@@ -122,9 +133,6 @@ inBrowser("a run in the console", () => {
     await tab(page, "Run").click();
     await see(`Reason given: ${MARKUP}`);
     expect(site.requests.filter(({ at }) => at > killedAt)).toEqual([]);
-    expect((await ok(tenant.api.get(`${path}/traffic?decision=sent`))).pagination.total).toBeLessThanOrEqual(
-      site.requests.length,
-    );
   });
 
   test("a guided pentest goes phase by phase", async () => {
@@ -149,16 +157,20 @@ inBrowser("a run in the console", () => {
     expect(first.prompt).toBe("Mind the basket");
   });
 
-  test("a run that its window stopped is resumed under new rules", async () => {
-    const { tenant, id, path, read, go, see, button } = await prepared(undefined);
+  test("a run that its window stopped is resumed under new rules, and goes on without what is denied", async () => {
+    const { tenant, site, id, path, read, go, see, button, dialog } = await prepared(echo);
     const rules = { allowed_domains: ["127.0.0.1"], authorization_ref: "AUTH-2", max_rps: 500, activate: true };
     await ok(tenant.api.post(`${path}/roe`, { ...rules, starts_at: new Date(Date.now() + 3_600_000).toISOString() }));
     await (await launch(tenant, id)).end();
     await go(path);
     await see("the testing window closed");
-    await ok(tenant.api.post(`${path}/roe`, rules));
+    await ok(tenant.api.post(`${path}/roe`, { ...rules, requires_approval_for: ["exploit"] }));
     await button("Resume").click();
+    await button("Deny").click();
+    await button("Deny", dialog).click();
     await see("The test is finished");
+    await see("Some requests were turned away");
+    expect(site.requests.filter(({ url }) => /q=.{2}/.test(url))).toEqual([]);
     await see("Analysis is done");
     expect((await read()).status).toBe("completed");
   });

@@ -1,5 +1,5 @@
 import { ChevronLeft } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 import logo from "../logo.svg";
 
@@ -85,8 +85,13 @@ export function Tabs({ label, tabs }: { label: string; tabs: { href: string; lab
   const current = tabs
     .filter(({ href }) => `${location}/`.startsWith(`${href}/`))
     .sort((a, b) => b.href.length - a.href.length)[0];
+  const strip = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const tab = strip.current?.querySelector<HTMLElement>("[aria-current]");
+    if (tab && strip.current) strip.current.scrollLeft = tab.offsetLeft - strip.current.clientWidth / 2;
+  }, [current?.href]);
   return (
-    <nav className="tabs" aria-label={label}>
+    <nav ref={strip} className="tabs" aria-label={label}>
       {tabs.map((tab) => (
         <Link key={tab.href} href={tab.href} aria-current={tab === current ? "page" : undefined}>
           {tab.label}
