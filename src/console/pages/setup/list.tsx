@@ -5,9 +5,8 @@ import type { Item } from "../../api/index.ts";
 import { useSession } from "../../api/session.ts";
 import { useAddress } from "../../ui/address.ts";
 import { Button, ButtonLink } from "../../ui/button.tsx";
-import { Badge, Status, Time } from "../../ui/display.tsx";
+import { Status, Time } from "../../ui/display.tsx";
 import { Filter } from "../../ui/fields.tsx";
-import { words } from "../../ui/format.ts";
 import { Page } from "../../ui/page.tsx";
 import type { EmptyProps } from "../../ui/states.tsx";
 import { type Column, ListTable } from "../../ui/table.tsx";
@@ -28,7 +27,6 @@ const STATUSES: Row["status"][] = [
   "killed",
   "archived",
 ];
-const NOT_STARTED = "Not started";
 const TYPING_PAUSE_MS = 350;
 
 const COLUMNS: Column<Row>[] = [
@@ -48,7 +46,7 @@ const COLUMNS: Column<Row>[] = [
   },
   {
     title: "Status",
-    cell: ({ status }) => (status === "configured" ? <Badge>{NOT_STARTED}</Badge> : <Status value={status} />),
+    cell: ({ status }) => <Status value={status} />,
   },
   { title: "Kind", cell: ({ type, mode }) => `${type === "api" ? "API" : "Web app"}, ${mode}` },
   { title: "Created", cell: ({ created_at }) => <Time value={created_at} /> },
@@ -75,7 +73,7 @@ export default function Pentests(): ReactNode {
   const firstRun: EmptyProps = {
     icon: Crosshair,
     title: "Find out what an attacker would find",
-    children: `Name a site, agree the rules and watch the test run. Nothing is sent until you launch it.${service.practice_site ? " There is a practice site to try first." : ""}`,
+    children: `Name a site, agree the rules and watch the test run. It starts only when you say so.${service.practice_site ? " There is a practice site to try first." : ""}`,
     action: start("Start your first pentest"),
   };
   const noMatch: EmptyProps = {
@@ -99,7 +97,7 @@ export default function Pentests(): ReactNode {
         <Filter
           label="Status"
           any="Any status"
-          options={STATUSES.map((value) => ({ value, label: value === "configured" ? NOT_STARTED : words(value) }))}
+          options={STATUSES}
           value={status}
           onChange={(value) => setAddress({ status: value })}
         />

@@ -10,6 +10,6 @@ export function isFinished({ status }: Pentest): boolean {
 
 /** Why its targets and agents cannot change now, if they cannot. */
 export function whyFixed(pentest: Pentest): string | undefined {
-  if (isFinished(pentest)) return "This pentest has finished. To change them, clone it in Settings.";
+  if (isFinished(pentest)) return "They are fixed once a pentest has finished, but a clone’s can change.";
   return isLive(pentest) ? "They cannot change while a run is live." : undefined;
 }

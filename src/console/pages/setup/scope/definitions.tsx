@@ -51,7 +51,7 @@ export function Definitions({ writable }: { writable: boolean }): ReactNode {
         empty={{
           icon: FileCode,
           title: "No definitions",
-          children: "An OpenAPI file lets a run test operations that no page links to.",
+          children: "Add an OpenAPI file to test what no page links to.",
         }}
         columns={[
           { title: "Title", cell: ({ title }) => <strong>{title}</strong> },

@@ -41,7 +41,7 @@ function Amend({ from, onSaved }: { from: Version | undefined; onSaved: () => vo
 
 function Decide({ roe }: { roe: Version }): ReactNode {
   const activate = useAction("roe.activate", ["roe", "plan", "domains.list"]);
-  const revoke = useAction("roe.revoke", ["roe", "plan", "pentests"]);
+  const revoke = useAction("roe.revoke", ["roe", "plan", "pentests", "runs"]);
   const { pentest_id: pentestId, version } = roe;
   if (roe.status === "draft") {
     return (

@@ -32,7 +32,7 @@ function Details(): ReactNode {
         <TextArea name="description" label="Description" rows={2} defaultValue={pentest.description ?? ""} />
         {unstarted && (
           <>
-            <Choices name="type" label="It is" type="radio" options={TYPES} chosen={[pentest.type]} />
+            <Choices name="type" label="Kind of target" type="radio" options={TYPES} chosen={[pentest.type]} />
             <Choices name="mode" label="How it runs" type="radio" options={MODES} chosen={[pentest.mode]} />
             <Checkbox
               name="ephemeral"

@@ -52,7 +52,7 @@ function Summary({ plan }: { plan: Plan }): ReactNode {
           ceilings && `Up to ${counted(ceilings.max_rps, "request")} a second, ${ceilings.max_concurrency} at a time`,
         "Stops after":
           ceilings &&
-          `${counted(ceilings.max_requests, "request")}, or ${counted(Math.ceil(ceilings.seconds_at_max_rps / 60), "minute")} at full pace`,
+          `${counted(ceilings.max_requests, "request")}, which is about ${counted(Math.ceil(ceilings.seconds_at_max_rps / 60), "minute")} at full pace`,
         "Window closes": ceilings?.window_closes_at && <Time exact value={ceilings.window_closes_at} />,
         "Model cost": ceilings && (ceilings.max_cost_usd > 0 ? `Up to ${dollars(ceilings.max_cost_usd)}` : "None"),
         "Comes from": plan.source_ips.length > 0 && listed(plan.source_ips),
@@ -72,7 +72,7 @@ export function PlanStep(props: { pentest: Pentest; plan: Plan; onChangeRules?: 
     const stream = await chat.mutateAsync({ body: guided ? { ...body, phase_id: 1 } : body }).catch(() => undefined);
     // The run goes on without this stream. The setup page leads to it once the pentest is seen to have started.
     await stream?.body?.cancel();
-    await refresh("pentests", "plan");
+    await refresh("pentests", "plan", "runs");
   }
   return (
     <Card title="The plan" description="This is what the test will do. You can pause or stop it at any time.">

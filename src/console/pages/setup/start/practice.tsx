@@ -35,7 +35,7 @@ export function PracticeOffer({ site }: { site: NonNullable<Output<"service.desc
   return (
     <Card
       title="Just looking? Try the practice site"
-      description="A small shop with planted flaws. One click sets up its logins and rules, ready to launch."
+      description="It has planted flaws. One click sets up its logins and rules, ready to launch."
       actions={
         <Button icon={FlaskConical} disabled={!allowed || !user.email_verified} onClick={setUp}>
           Use the practice site

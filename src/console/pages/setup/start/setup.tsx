@@ -43,7 +43,7 @@ function CurrentStep({ pentest, plan }: { pentest: Pentest; plan: Output<"plan.g
     );
   }
   return (
-    <Steps {...frame} current="Rules">
+    <Steps {...frame} current="Rules" owed={unproved.length > 0 ? "Proof" : undefined}>
       {local.length > 0 && !privateAllowed ? (
         <Notice tone="warn" title={`${localNames} is private`}>
           Only owners who are allowed private targets can test it. Ask an operator to allow them for{" "}

@@ -52,7 +52,7 @@ function TargetForm({ remaining }: { remaining: number | null }): ReactNode {
           hint="A site or API that you own or may test. You can add more addresses later."
         />
         <Input name="name" label="Name (optional)" hint="Reports carry it. Left empty, it is the site’s host name." />
-        <Choices name="type" label="It is" type="radio" options={TYPES} chosen={["web"]} />
+        <Choices name="type" label="Kind of target" type="radio" options={TYPES} chosen={["web"]} />
         <Choices name="mode" label="How it runs" type="radio" options={MODES} chosen={["automatic"]} />
       </Form>
     </Card>
