@@ -68,7 +68,7 @@ function Secrets({ name, label, noun, saved = [], suggested = [] }: SecretsProps
           <input type="hidden" name={`given.${name}`} />
           <Rows noun={noun} initial={saved.length > 0 ? saved : suggested} blank="">
             {(key) => (
-              <div className="grid narrow">
+              <div className="grid setup-secret">
                 <input
                   className="input"
                   name={`key.${name}`}
