@@ -5,13 +5,6 @@ import { ROOT } from "./project.mjs";
 
 const FOLDER = join(ROOT, "src/client/generated");
 const HEADER = "// Generated from the OpenAPI document by `npm run build`.\n";
-const DESCRIBE = `
-  import { describeHosts } from "./src/http/reference.ts";
-  import { openApiDocument } from "./src/http/openapi.ts";
-  import { API_GROUPS } from "./src/modules/api-routes.ts";
-  import { STREAM_GROUPS } from "./src/modules/stream-routes.ts";
-  const hosts = describeHosts({ api: API_GROUPS, stream: STREAM_GROUPS }, { API_URL: "", STREAM_URL: "stream" });
-  export default openApiDocument(hosts);`;
 
 /** The document that `/openapi.json` serves, and the source files that it depends on. */
 async function describeApi() {
@@ -19,7 +12,7 @@ async function describeApi() {
   const outfile = join(ROOT, "dist/describe.mjs");
   const { metafile } = await esbuild.build({
     absWorkingDir: ROOT,
-    stdin: { contents: DESCRIBE, resolveDir: ROOT, loader: "ts" },
+    entryPoints: ["scripts/lib/describe.mjs"],
     outfile,
     bundle: true,
     packages: "external",

@@ -19,7 +19,7 @@ export interface FollowOptions {
 
 const TERMINAL = ["complete", "cancelled", "control_stop", "error"];
 
-export function isTerminal({ type }: StreamEvent): boolean {
+function isTerminal({ type }: StreamEvent): boolean {
   return TERMINAL.includes(type);
 }
 

@@ -1,22 +1,13 @@
 import { TOTP } from "otpauth";
 import { expect, test } from "vitest";
 import { randomHex } from "../../src/core/crypto.ts";
-import { inBrowser, loginOf, type Visit, visit } from "../support/browser.ts";
-import { Client, ok, until } from "../support/client.ts";
+import { inBrowser, loginOf, mailedLink, type Visit, visit } from "../support/browser.ts";
+import { Client, ok } from "../support/client.ts";
 import { sharedStack } from "../support/stack.ts";
-import { mailTo, newMember, newTeam, newTenant } from "../support/tenant.ts";
+import { newMember, newTeam, newTenant } from "../support/tenant.ts";
 
 const stack = sharedStack();
 const PASSWORD = " a phrase with spaces ";
-
-/** The console path that the latest mail to an address links to on this page. */
-function mailedLink(email: string, page: string): Promise<string> {
-  const pattern = new RegExp(`/console(${page}\\?token=\\w+)`);
-  return until(
-    async () => pattern.exec((await mailTo(email)).findLast(({ text }) => pattern.test(text))?.text ?? "")?.[1],
-    `a link to ${page}`,
-  ) as Promise<string>;
-}
 
 async function send({ page, button, dialog }: Visit, fields: Record<string, string>, submit: string): Promise<void> {
   const within = (await dialog.count()) ? dialog : page.getByRole("main");

@@ -1,9 +1,7 @@
 import { createHash, createHmac, createPublicKey, verify } from "node:crypto";
-import { readFile } from "node:fs/promises";
 import { encode } from "fast-png";
-import type { Locator } from "playwright-core";
 import { expect, test } from "vitest";
-import { inBrowser, visit } from "../support/browser.ts";
+import { downloaded, inBrowser, visit } from "../support/browser.ts";
 import { ok, until } from "../support/client.ts";
 import { newGitHub } from "../support/github-server.ts";
 import { newReceiver } from "../support/receiver.ts";
@@ -11,11 +9,6 @@ import { smallSite, testedPentest } from "../support/runs.ts";
 import { authorisedPentest, newTeam, newTenant, withToken } from "../support/tenant.ts";
 
 const MARKUP = "<img src=x>";
-
-async function downloaded(button: Locator): Promise<Buffer> {
-  const [download] = await Promise.all([button.page().waitForEvent("download"), button.click()]);
-  return readFile(await download.path());
-}
 
 inBrowser("reports, webhooks and connectors", () => {
   test("a report is issued and downloaded, and the seal that the page gives verifies it", async () => {

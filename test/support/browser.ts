@@ -3,9 +3,9 @@ import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
 import { type Browser, chromium, type Locator, type Page } from "playwright-core";
 import { afterAll, describe, expect, onTestFinished } from "vitest";
-import { Client, ok } from "./client.ts";
+import { Client, ok, until } from "./client.ts";
 import { sharedStack, type TestStack } from "./stack.ts";
-import type { Tenant } from "./tenant.ts";
+import { mailTo, type Tenant } from "./tenant.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const FLAGS = [
@@ -145,4 +145,19 @@ export async function visit(tenant?: Tenant, stack: TestStack = tenant?.stack ??
       await page.setViewportSize(size);
     },
   };
+}
+
+/** The console path that the latest mail to an address links to on this page. */
+export function mailedLink(email: string, page: string): Promise<string> {
+  const pattern = new RegExp(`/console(${page}\\?token=\\w+)`);
+  return until(
+    async () => pattern.exec((await mailTo(email)).findLast(({ text }) => pattern.test(text))?.text ?? "")?.[1],
+    `a link to ${page}`,
+  ) as Promise<string>;
+}
+
+/** The file that the browser saves after this click. */
+export async function downloaded(button: Locator): Promise<Buffer> {
+  const [download] = await Promise.all([button.page().waitForEvent("download"), button.click()]);
+  return readFileSync(await download.path());
 }
