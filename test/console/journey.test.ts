@@ -52,10 +52,7 @@ inBrowser("the whole journey", () => {
 
     await see("Completed");
     await link(/cross-site scripting/i).click();
-    await page
-      .getByRole("heading", { name: /^Probe/ })
-      .first()
-      .waitFor();
+    await see(/^Probe/);
     await page.getByRole("link", { name: "Reports", exact: true }).click();
     await button("Issue reports").click();
     await button("Issue and seal").click();
