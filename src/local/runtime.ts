@@ -5,10 +5,11 @@ import { createServer } from "node:http";
 import type { AddressInfo, Server } from "node:net";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
-import { Miniflare, type MiniflareOptions, NoOpLog } from "miniflare";
+import { Miniflare, type MiniflareOptions, NoOpLog, Runtime as Workerd } from "miniflare";
 import { type Bundle, readBundle } from "./bundles.ts";
 import { listen } from "./http.ts";
 import type { WriteLog } from "./log-file.ts";
+import { withV8Flag } from "./v8-flag.ts";
 import { startWatchdog } from "./watchdog.ts";
 
 export interface Runtime {
@@ -33,6 +34,13 @@ subscribe("tracing:net.server.listen:asyncStart", (event) =>
   observer.getStore()?.onServer((event as { server: Server }).server),
 );
 subscribe("child_process", (event) => observer.getStore()?.onChild((event as { process: ChildProcess }).process));
+
+// This workerd spins while it waits for V8's background sweeper, and on two cores it has been seen to wait for ever,
+// answering nothing. With the flag, garbage is swept on the main thread.
+const { updateConfig } = Workerd.prototype;
+Workerd.prototype.updateConfig = function (config, ...rest) {
+  return updateConfig.call(this, withV8Flag(config, "--single-threaded-gc"), ...rest);
+};
 
 /**
  * Takes the Workers' ports, with placeholders behind them. The Workers' settings name those ports, so the real
