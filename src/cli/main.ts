@@ -1,5 +1,6 @@
-import { Command, InvalidArgumentError, Option } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { VERSION } from "../core/version.ts";
+import { printFailure } from "./failure.ts";
 
 function parsePort(text: string): number {
   if (!/^\d{1,5}$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Use a number from 0 to 65535.");
@@ -8,8 +9,7 @@ function parsePort(text: string): number {
 
 const program = new Command("sallyport")
   .description("Authorised penetration testing of web apps and APIs")
-  .version(VERSION)
-  .showHelpAfterError("Add --help to see the options.");
+  .version(VERSION);
 
 // Each command is loaded only when it runs, so that none pays for another's libraries.
 program
@@ -38,9 +38,19 @@ program
   .addOption(new Option("--api-key <key>", "the operator's API key").env("SALLYPORT_API_KEY").makeOptionMandatory())
   .action(async (files, options) => (await import("./catalogs.ts")).loadCatalogs(files, options));
 
+/** An added command inherits no settings. */
+function throwOnBadUsage(command: Command): void {
+  command.exitOverride().showHelpAfterError("Add --help to see the options.");
+  command.commands.forEach(throwOnBadUsage);
+}
+
 try {
+  throwOnBadUsage(program);
   await program.parseAsync();
 } catch (error) {
-  console.error(error instanceof Error ? error.message : error);
-  process.exit(1);
+  if (error instanceof CommanderError && error.exitCode === 0) process.exit(0);
+  // Whoever starts `serve` takes a line on stdout to mean that it is ready.
+  const failedToServe = program.args[0] === "serve" && !(error instanceof CommanderError);
+  printFailure(error, process.argv.includes("--json") && program.args[0] !== "serve");
+  process.stdout.write("", () => process.exit(failedToServe ? 1 : 2));
 }
