@@ -1,0 +1,60 @@
+import { createHash } from "node:crypto";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Client } from "../client/client.ts";
+import type { Item } from "../client/types.ts";
+
+type Report = Item<"reports.list">;
+
+export interface SavedReport {
+  file: string;
+  seal: string;
+  keys: string;
+  report: Report;
+}
+
+export const KEYS_FILE = "sallyport-keys.json";
+export const SEAL_SUFFIX = ".seal.json";
+
+/** Saves an issued report as `file`, with its seal record and the public keys beside it. */
+export async function saveReport(client: Client, issued: Report, file: string): Promise<SavedReport> {
+  const { report, url } = await client.reports.get({ pentestId: issued.pentest_id, reportId: issued.id });
+  const download = await fetch(url).catch((cause) => {
+    throw new Error(`The report is issued, but its store at ${new URL(url).origin} could not be reached.`, { cause });
+  });
+  if (!download.ok) throw new Error(`The report is issued, but downloading it failed with HTTP ${download.status}.`);
+  const content = new Uint8Array(await download.arrayBuffer());
+  const digest = createHash("sha256").update(content).digest("hex");
+  if (digest !== report.content_sha256) {
+    throw new Error(`The downloaded report has SHA-256 ${digest}, but ${report.content_sha256} was sealed.`);
+  }
+
+  const saved = { file, seal: file + SEAL_SUFFIX, keys: join(dirname(file), KEYS_FILE), report };
+  await mkdir(dirname(file), { recursive: true });
+  await saveKeys(client, saved.keys);
+  await writeFile(file, content);
+  // The link would let whoever holds the record fetch the report.
+  await writeFile(saved.seal, `${JSON.stringify({ data: { report } }, null, 2)}\n`);
+  return saved;
+}
+
+/** Saves each report in `folder`, under a name that no other report of the server has. */
+export async function saveReports(client: Client, reports: Report[], folder: string): Promise<SavedReport[]> {
+  const saved: SavedReport[] = [];
+  for (const report of reports) {
+    const extension = report.format === "markdown" ? "md" : report.format;
+    const name = `pentest-${report.pentest_id}-report-${report.id}.${extension}`.replace(/[^\w.-]/g, "_");
+    saved.push(await saveReport(client, report, join(folder, name)));
+  }
+  return saved;
+}
+
+/** Keys that the file already has are kept, because older reports in the folder may need them. */
+async function saveKeys(client: Client, file: string): Promise<void> {
+  const { keys } = (await (await client.reports.sealKeys()).json()) as { keys: unknown[] };
+  const earlier: unknown[] = await readFile(file, "utf8")
+    .then((text) => [...JSON.parse(text).keys])
+    .catch(() => []);
+  const distinct = new Map([...keys, ...earlier].map((key) => [JSON.stringify(key), key]));
+  await writeFile(file, `${JSON.stringify({ keys: [...distinct.values()] }, null, 2)}\n`);
+}
