@@ -4,6 +4,7 @@ import { delimiter, join } from "node:path";
 import { type Browser, chromium, type Locator, type Page } from "playwright-core";
 import { afterAll, describe, expect, onTestFinished } from "vitest";
 import { Client, ok, until } from "./client.ts";
+import { misfits } from "./conformance.ts";
 import { sharedStack, type TestStack } from "./stack.ts";
 import { mailTo, type Tenant } from "./tenant.ts";
 
@@ -109,6 +110,13 @@ export async function visit(tenant?: Tenant, stack: TestStack = tenant?.stack ??
     const expected = allowed.some((status) => message.text().includes(`a status of ${status}`));
     if (["error", "warning"].includes(message.type()) && !expected)
       logged.push(`${message.text()} ${message.location().url}`);
+  });
+  context.on("response", async (response) => {
+    const headers = new Headers(response.headers());
+    // The body is gone if the page has moved on.
+    const body = headers.get("content-type")?.includes("json") && (await response.json().catch(() => undefined));
+    const seen = { method: response.request().method(), url: response.url(), status: response.status(), headers };
+    if (body) logged.push(...misfits({ ...seen, body }));
   });
   onTestFinished(async () => {
     const seen = [...logged];

@@ -1,3 +1,4 @@
+import { misfits } from "./conformance.ts";
 import { sharedStack, type TestStack } from "./stack.ts";
 
 export interface Answer {
@@ -33,6 +34,14 @@ export class Client {
     const response = await this.fetch(method, path, body, headers);
     const text = await response.text();
     const parsed = text && response.headers.get("content-type")?.includes("json") ? JSON.parse(text) : undefined;
+    const faults = misfits({
+      method,
+      url: response.url,
+      status: response.status,
+      headers: response.headers,
+      body: parsed,
+    });
+    if (faults.length > 0) throw new Error(`An answer does not fit the OpenAPI file.\n${faults.join("\n")}`);
     const code = parsed?.error?.details?.code;
     return { status: response.status, headers: response.headers, text, body: parsed, data: parsed?.data, code };
   }
