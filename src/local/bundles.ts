@@ -36,9 +36,34 @@ const MODULE_TYPES: Record<string, "Data" | "Text" | "CompiledWasm"> = {
   ".wasm": "CompiledWasm",
 };
 
+const ASSETS_WORKER = "static-assets";
+
+function readConfig(): z.output<typeof WranglerConfig> {
+  return WranglerConfig.parse(parse(readFileSync(projectPath("wrangler.toml"), "utf8")));
+}
+
+/**
+ * The api Worker's static assets, as a Worker of their own. Given to the api Worker itself, they would put Miniflare's
+ * asset router before it, which drops the connection when a request is refused with its body unread.
+ */
+export function readAssets(): Bundle {
+  const { compatibility_date, env } = readConfig();
+  return {
+    name: ASSETS_WORKER,
+    compatibilityDate: compatibility_date,
+    modules: true,
+    script: "export default {};",
+    assets: env.api.assets && {
+      directory: projectPath(env.api.assets.directory),
+      routerConfig: { has_user_worker: false },
+      assetConfig: { html_handling: "none" },
+    },
+  };
+}
+
 /** A built Worker, with the bindings that wrangler.toml declares for it. */
 export function readBundle(role: WorkerRole): Bundle {
-  const config = WranglerConfig.parse(parse(readFileSync(projectPath("wrangler.toml"), "utf8")));
+  const config = readConfig();
   const { name, main, assets, services, durable_objects } = config.env[role];
   const folder = projectPath("dist/workers", role);
   const entry = join(folder, `${basename(main, ".ts")}.js`);
@@ -54,13 +79,10 @@ export function readBundle(role: WorkerRole): Bundle {
     compatibilityFlags: config.compatibility_flags,
     modulesRoot: folder,
     modules: [{ type: "ESModule", path: entry }, ...data],
-    assets: assets && {
-      directory: projectPath(assets.directory),
-      binding: assets.binding,
-      routerConfig: { has_user_worker: true, invoke_user_worker_ahead_of_assets: true },
-      assetConfig: { html_handling: "none" },
+    serviceBindings: {
+      ...Object.fromEntries(services.map(({ binding, service }) => [binding, service])),
+      ...(assets && { [assets.binding]: ASSETS_WORKER }),
     },
-    serviceBindings: Object.fromEntries(services.map(({ binding, service }) => [binding, service])),
     durableObjects: Object.fromEntries(
       durable_objects.bindings.map((object) => [
         object.name,

@@ -6,7 +6,7 @@ import type { AddressInfo, Server } from "node:net";
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import { Miniflare, type MiniflareOptions, NoOpLog, Runtime as Workerd } from "miniflare";
-import { type Bundle, readBundle } from "./bundles.ts";
+import { type Bundle, readAssets, readBundle } from "./bundles.ts";
 import { listen } from "./http.ts";
 import type { WriteLog } from "./log-file.ts";
 import { withV8Flag } from "./v8-flag.ts";
@@ -69,6 +69,7 @@ export async function startRuntime(options: { dir: string; port: number; log: Wr
       { ...prepare(stream), unsafeDirectSockets: [{ host: LOOPBACK, port: 0 }] },
       { ...prepare(jobs), unsafeDirectSockets: [{ host: LOOPBACK, port: 0 }] },
       prepare(render),
+      prepare(readAssets()),
     ],
   });
 
