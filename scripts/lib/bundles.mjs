@@ -6,7 +6,9 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { generateClient } from "./client.mjs";
 import { bundleConsole, consoleSources } from "./console.mjs";
+import { writeLicenses } from "./licenses.mjs";
 import { ROOT, readJson, say } from "./project.mjs";
+import { bundleSdk } from "./sdk.mjs";
 
 // The lock file stands for everything under node_modules.
 const COMMON_INPUTS = ["package-lock.json", "tsconfig.base.json", "tsconfig.json", "scripts/lib/bundles.mjs"];
@@ -75,6 +77,7 @@ async function refresh({ name, output, bundle, sources = () => [] }) {
   const read = await bundle(name).catch((error) => {
     throw new Error(`Building ${name} failed.\n${error.stderr || error.message}`);
   });
+  writeLicenses(name, read);
   const ours = read.filter((file) => !file.includes("node_modules/")).map(sourceOf);
   const inputs = [...new Set([...COMMON_INPUTS, ...ours, ...sources()])].filter((file) =>
     existsSync(resolve(ROOT, file)),
@@ -94,10 +97,11 @@ function sourceOf(input) {
 const CLIENT = { name: "client", output: "src/client/generated/routes.ts", bundle: generateClient };
 const CONSOLE = { name: "console", output: "dist/public/console.html", bundle: bundleConsole, sources: consoleSources };
 const CLI = { name: "cli", output: "dist/cli.js", bundle: bundleCli };
+const SDK = { name: "sdk", output: "dist/client/index.js", bundle: bundleSdk };
 const worker = (name) => ({ name, output: `dist/workers/${name}/${name}.js`, bundle: bundleWorker });
 
-// The console and the CLI import the generated client, and the api Worker needs the console's files.
-const LANES = [[CLIENT, CONSOLE, CLI, worker("api")], ["stream", "jobs", "render"].map(worker)];
+// The SDK, the console and the CLI import the generated client, and the api Worker needs the console's files.
+const LANES = [[CLIENT, SDK, CONSOLE, CLI, worker("api")], ["stream", "jobs", "render"].map(worker)];
 
 /** Rebuilds each bundle whose inputs changed, two at a time. With `last`, only that one and those it needs. */
 export async function refreshBundles(last) {

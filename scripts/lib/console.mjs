@@ -18,7 +18,7 @@ export async function bundleConsole() {
   // Vite reads this, and a test run or a shell may have set it to something else.
   const { NODE_ENV } = process.env;
   process.env.NODE_ENV = "production";
-  await build({
+  const { output } = await build({
     root,
     configFile: false,
     envDir: false,
@@ -35,5 +35,6 @@ export async function bundleConsole() {
   });
   if (NODE_ENV === undefined) delete process.env.NODE_ENV;
   else process.env.NODE_ENV = NODE_ENV;
-  return ["scripts/lib/console.mjs"];
+  const libraries = output.flatMap(({ moduleIds = [] }) => moduleIds).filter((id) => id.includes("node_modules/"));
+  return ["scripts/lib/console.mjs", ...libraries];
 }

@@ -1,3 +1,4 @@
+#!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { VERSION } from "../core/version.ts";
 import { printFailure } from "./failure.ts";

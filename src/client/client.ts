@@ -1,4 +1,4 @@
-import { SallyportError, unreachable } from "./errors.ts";
+import { SallyportError } from "./errors.ts";
 import { ROUTES } from "./generated/routes.ts";
 import { send, type TransportOptions } from "./transport.ts";
 import type { Arguments, CallOptions, Calls, Item, ListId, OperationId, Output, Pagination } from "./types.ts";
@@ -40,11 +40,8 @@ function pathOf(id: string, { path }: Route, input: AnyInput): string {
   return query ? `${filled}?${query}` : filled;
 }
 
-async function dataOf(response: Response, url: string, signal: AbortSignal | undefined): Promise<unknown> {
-  const envelope = await response.json().catch((cause) => {
-    signal?.throwIfAborted();
-    if (!(cause instanceof SyntaxError)) throw unreachable(url, cause);
-  });
+async function dataOf(response: Response, url: string): Promise<unknown> {
+  const envelope = await response.json().catch(() => undefined);
   if (typeof envelope === "object" && envelope !== null && "data" in envelope) return envelope.data;
   throw new SallyportError(`${new URL(url).origin} does not answer as Sallyport does.`, response.status);
 }
@@ -61,8 +58,9 @@ export function createClient(options: ClientOptions): Client {
     }
     const url = (route.stream ? streamUrl : baseUrl) + pathOf(id, route, input);
     const idempotencyKey = route.keyed && (callOptions.idempotencyKey ?? randomKey());
-    const response = await send({ method: route.method, url, body: input.body, idempotencyKey, signal }, options);
-    return route.raw ? response : dataOf(response, url, signal);
+    const outgoing = { method: route.method, url, body: input.body, idempotencyKey, buffered: !route.raw, signal };
+    const response = await send(outgoing, options);
+    return route.raw ? response : dataOf(response, url);
   }
 
   async function* items(id: ListId, input: AnyInput = {}, callOptions?: CallOptions): AsyncGenerator<unknown> {

@@ -33,3 +33,8 @@ export function unreachable(url: string, cause: unknown): SallyportError {
   const message = `Sallyport could not be reached at ${new URL(url).origin}.`;
   return new SallyportError(message, 0, { code: "unreachable" }, { cause });
 }
+
+/** What a call throws when the client's own signal, and not the call's, has ended it. */
+export function isAbort(error: unknown): boolean {
+  return error instanceof DOMException && ["AbortError", "TimeoutError"].includes(error.name);
+}

@@ -1,5 +1,5 @@
 import type { Client } from "./client.ts";
-import { SallyportError } from "./errors.ts";
+import { isAbort, SallyportError } from "./errors.ts";
 import { readEvents, type StreamEvent } from "./events.ts";
 import { pause } from "./transport.ts";
 
@@ -70,7 +70,7 @@ export async function* followRun(
       }
     } catch (error) {
       signal?.throwIfAborted();
-      if (isRefusal(error)) throw error;
+      if (isRefusal(error) || (!response && isAbort(error))) throw error;
       cause = error;
     }
     response = undefined;

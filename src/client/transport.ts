@@ -5,6 +5,8 @@ export interface Outgoing {
   url: string;
   body?: unknown;
   idempotencyKey?: string;
+  /** Reads the whole answer first, so that one that is cut short is asked for again. */
+  buffered?: boolean;
   signal?: AbortSignal;
 }
 
@@ -65,7 +67,7 @@ export async function send(outgoing: Outgoing, options: TransportOptions): Promi
     let askedWait = 0;
     try {
       const response = await (options.fetch ?? fetch)(outgoing.url, init);
-      if (response.ok) return response;
+      if (response.ok) return outgoing.buffered ? new Response((await response.text()) || null, response) : response;
       askedWait = Number(response.headers.get("Retry-After")) * 1000 || 0;
       failure = await refusalOf(response);
     } catch (cause) {

@@ -1,6 +1,8 @@
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { cp, readFile, rename, rm } from "node:fs/promises";
+import { access, constants, cp, readFile, rename, rm } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { join } from "node:path";
 import { PGlite } from "@electric-sql/pglite";
 import { projectPath } from "../paths.ts";
 import type { Backend, Connection } from "./backend.ts";
@@ -37,9 +39,7 @@ async function createCluster(folder: string): Promise<void> {
   const draft = `${folder}.new`;
   await rm(draft, { recursive: true, force: true });
   const template = await templateFolder();
-  if (existsSync(template)) {
-    await cp(template, draft, { recursive: true });
-  } else {
+  if (!(await copyTemplate(template, draft))) {
     await (await PGlite.create(draft)).close();
     await saveTemplate(draft, template);
   }
@@ -47,9 +47,22 @@ async function createCluster(folder: string): Promise<void> {
 }
 
 async function templateFolder(): Promise<string> {
-  const manifest = await readFile(projectPath("node_modules/@electric-sql/pglite/package.json"));
+  const entry = createRequire(import.meta.url).resolve("@electric-sql/pglite");
+  const manifest = await readFile(join(entry, "../../package.json"));
   const release = createHash("sha256").update(manifest).digest("hex").slice(0, 16);
   return projectPath("node_modules/.cache/sallyport", `cluster-${release}`);
+}
+
+async function copyTemplate(template: string, cluster: string): Promise<boolean> {
+  try {
+    // A copy keeps the files' modes, so a template that was made read-only would give a database that cannot write.
+    await access(template, constants.W_OK);
+    await cp(template, cluster, { recursive: true });
+    return true;
+  } catch {
+    await rm(cluster, { recursive: true, force: true });
+    return false;
+  }
 }
 
 async function saveTemplate(cluster: string, template: string): Promise<void> {
