@@ -1,16 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { resolve } from "node:path";
-import { createClient } from "../client/api.ts";
 import type { CatalogName, LoadedEntry } from "../db/schema/catalogs.ts";
 import { readCatalogFile } from "./catalog-files.ts";
+import { connect, LOCAL_URL, type ServerOptions } from "./connection.ts";
+import { printResult } from "./output.ts";
 import { printable } from "./terminal.ts";
 
 /** Reads every file before it sends anything. Files of one catalogue are sent as one load. */
-export async function loadCatalogs(files: string[], options: { url: string; apiKey: string }): Promise<void> {
-  const url = URL.parse(options.url);
-  if (!url || !/^https?:$/.test(url.protocol)) throw new Error("--url must be an http or https address.");
-  const baseUrl = url.origin + (url.pathname.replace(/\/+$/, "") || "/api/v2");
-
+export async function loadCatalogs(files: string[], options: ServerOptions): Promise<void> {
+  const client = connect({ ...options, url: options.url || (options.apiKey && LOCAL_URL) });
   const loads = new Map<CatalogName, LoadedEntry[]>();
   for (const file of files) {
     try {
@@ -22,13 +20,8 @@ export async function loadCatalogs(files: string[], options: { url: string; apiK
     }
   }
 
-  const client = createClient(baseUrl, options.apiKey);
-  for (const [catalog, entries] of loads) {
-    const { loaded, total } = await client
-      .put<{ loaded: number; total: number }>(`/admin/catalogs/${catalog}`, { entries })
-      .catch((error: unknown) => {
-        throw error instanceof TypeError ? new Error(`Sallyport did not answer at ${baseUrl}. Check --url.`) : error;
-      });
-    console.log(`${catalog}: ${loaded} loaded, ${total} in all`);
-  }
+  const catalogs = [];
+  for (const [catalog, entries] of loads) catalogs.push(await client.catalogs.load({ catalog, body: { entries } }));
+  const lines = catalogs.map(({ catalog, loaded, total }) => `${catalog}: ${loaded} loaded, ${total} in all`);
+  printResult(options, { catalogs }, lines);
 }

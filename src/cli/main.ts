@@ -1,12 +1,20 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { Command, CommanderError } from "commander";
 import { VERSION } from "../core/version.ts";
+import { examples, parsePort } from "./arguments.ts";
+import { exportCommand } from "./commands/export.ts";
+import { findingsCommand } from "./commands/findings.ts";
+import { gateCommand } from "./commands/gate.ts";
+import { importCommand } from "./commands/import.ts";
+import { killCommand } from "./commands/kill.ts";
+import { loginCommand } from "./commands/login.ts";
+import { logoutCommand } from "./commands/logout.ts";
+import { reportCommand } from "./commands/report.ts";
+import { retestCommand } from "./commands/retest.ts";
+import { verifyCommand } from "./commands/verify.ts";
+import { watchCommand } from "./commands/watch.ts";
+import { LOCAL_URL, withServer } from "./connection.ts";
 import { printFailure } from "./failure.ts";
-
-function parsePort(text: string): number {
-  if (!/^\d{1,5}$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("Use a number from 0 to 65535.");
-  return Number(text);
-}
 
 const program = new Command("sallyport")
   .description("Authorised penetration testing of web apps and APIs")
@@ -20,6 +28,7 @@ program
   .option("--port <port>", "the API's port; 0 takes any free one", parsePort, 8787)
   .option("--no-practice", "do not serve the practice site, which has planted flaws")
   .option("--json", "print one line of JSON when ready, and nothing else", false)
+  .addHelpText("after", examples("sallyport serve --data ~/sallyport --port 9000"))
   .action(async (options) => (await import("./serve.ts")).serve(options));
 
 program
@@ -28,15 +37,33 @@ program
   .option("--out <file>", "where the PDF is saved (default: sallyport-demo.pdf)")
   .action(async (options) => (await import("./demo.ts")).runDemo(options));
 
+program.addCommand(loginCommand);
+program.addCommand(logoutCommand);
+program.addCommand(watchCommand);
+program.addCommand(killCommand);
+program.addCommand(findingsCommand);
+program.addCommand(importCommand);
+program.addCommand(exportCommand);
+program.addCommand(retestCommand);
+program.addCommand(gateCommand);
+program.addCommand(reportCommand);
+program.addCommand(verifyCommand);
+
 program
-  .command("catalogs")
-  .description("manage the CWE, ATT&CK, WSTG and ASVS catalogues")
-  .command("load <files...>")
-  .description("load the publishers' files, as the operator")
-  .addOption(
-    new Option("--url <url>", "the API's base URL").env("SALLYPORT_URL").default("http://127.0.0.1:8787/api/v2"),
-  )
-  .addOption(new Option("--api-key <key>", "the operator's API key").env("SALLYPORT_API_KEY").makeOptionMandatory())
+  .command("relay")
+  .summary("run the egress relay of a deployment")
+  .description("Run the egress relay of a deployment. RELAY_SECRET and OWN_ENDPOINTS come from the environment.")
+  .option("--host <address>", "where to listen; 0.0.0.0 is every interface", "127.0.0.1")
+  .option("--port <port>", "0 takes any free one", parsePort, 8790)
+  .option("--json", "print one line of JSON when ready, and nothing else", false)
+  .addHelpText("after", examples('RELAY_SECRET="$(cat relay.secret)" sallyport relay --port 8790'))
+  .action(async (options) => (await import("./relay.ts")).runRelay(options));
+
+const catalogs = program.command("catalogs").description("manage the CWE, ATT&CK, WSTG and ASVS catalogues");
+withServer(catalogs.command("load <files...>"))
+  .summary("load the publishers' files, as the operator")
+  .description(`Load the publishers' files, as the operator. A key given without --url goes to ${LOCAL_URL}.`)
+  .addHelpText("after", examples("sallyport catalogs load cwec.xml enterprise-attack.json"))
   .action(async (files, options) => (await import("./catalogs.ts")).loadCatalogs(files, options));
 
 /** An added command inherits no settings. */
@@ -44,6 +71,11 @@ function throwOnBadUsage(command: Command): void {
   command.exitOverride().showHelpAfterError("Add --help to see the options.");
   command.commands.forEach(throwOnBadUsage);
 }
+
+// A reader that stops early, such as `head`, must not change the exit code.
+process.stdout.on("error", (error) => {
+  if (error.code !== "EPIPE") process.exitCode = 2;
+});
 
 try {
   throwOnBadUsage(program);

@@ -5,7 +5,7 @@ const list = z
   .default("")
   .transform((text) => text.split(/[\s,]+/).filter(Boolean));
 const address = z.url({ protocol: /^https?$/ }).transform((url) => url.replace(/\/+$/, ""));
-const secret = z
+export const secret: z.ZodString = z
   .string()
   .min(32, "must be at least 32 characters")
   .refine((value) => new Set(value).size > 8 && !/change.?me|example|default/i.test(value), "must be a random value");

@@ -1,0 +1,13 @@
+/** Worst first. */
+export const SEVERITIES = ["critical", "high", "medium", "low", "info"] as const;
+
+export const GAP_KINDS = [
+  "login_lost",
+  "auth_required",
+  "script_only_app",
+  "operations_unreached",
+  "blocked",
+  "outage",
+  "ceiling",
+  "stopped",
+] as const;
