@@ -1,5 +1,5 @@
 const WORKER_CODE = "^(functions|src/(core|http|db|adapters|modules|engine))/";
-const NODE_CODE = "^src/(local|relay|practice|cli)/";
+const NODE_CODE = "^src/(local|relay|practice|deploy|cli)/";
 
 const forbid = (name, comment, from, to) => ({ name, comment, severity: "error", from, to });
 const layer = (folder, above) =>

@@ -28,6 +28,9 @@ export interface Listener {
   hear(tx: Transaction, events: PublishedEvent[]): Promise<void>;
 }
 
+/** Where a QStash schedule has the jobs Worker run the sweeps, as a second clock beside the cron. */
+export const SWEEPS_PATH = "/sweeps";
+
 /** Runs every minute, and may overlap with itself. */
 export interface Sweep {
   name: string;

@@ -29,6 +29,9 @@ const jsonObjects = z
   })
   .pipe(z.array(z.record(z.string(), z.unknown()), "must be a JSON list of objects"));
 
+/** Lets a rule between settings run although others are faulty, so that one message names them all. */
+const always = () => true;
+
 const SettingsSchema = z
   .object({
     API_URL: address,
@@ -78,6 +81,7 @@ const SettingsSchema = z
   })
   .refine((settings) => !settings.STRIPE_SECRET_KEY || settings.STRIPE_WEBHOOK_SECRET, {
     path: ["STRIPE_WEBHOOK_SECRET"],
+    when: always,
     message: "is needed with STRIPE_SECRET_KEY",
   })
   .refine(
@@ -85,11 +89,13 @@ const SettingsSchema = z
       !settings.JIRA_BASE_URL || (settings.JIRA_EMAIL && settings.JIRA_API_TOKEN && settings.JIRA_PROJECT_KEY),
     {
       path: ["JIRA_BASE_URL"],
+      when: always,
       message: "needs JIRA_EMAIL, JIRA_API_TOKEN and JIRA_PROJECT_KEY",
     },
   )
   .refine((settings) => settings.DIRECT_EGRESS === "all" || (settings.RELAY_URL && settings.RELAY_SECRET), {
     path: ["RELAY_URL"],
+    when: always,
     message: "and RELAY_SECRET are needed unless DIRECT_EGRESS is all",
   });
 
@@ -98,13 +104,27 @@ export type KeyRing = Settings["SEAL_KEYS"];
 
 export const SETTING_NAMES: string[] = Object.keys(SettingsSchema.shape);
 
-/** Reads the settings from an environment. The error names every fault and never a value. */
-export function readSettings(env: object): Settings {
+function parse(env: object) {
   const given = Object.entries(env).filter(([, value]) => typeof value === "string" && value.trim() !== "");
-  const result = SettingsSchema.safeParse(Object.fromEntries(given), {
+  return SettingsSchema.safeParse(Object.fromEntries(given), {
     error: (issue) => (issue.input === undefined ? "is missing" : undefined),
   });
-  if (result.success) return result.data;
-  const faults = result.error.issues.map((issue) => `${issue.path.join(".")} ${issue.message}`);
-  throw new Error(`Sallyport cannot start: ${faults.join("; ")}.`);
+}
+
+/** Every fault by its setting's name, and never a value. */
+export function settingFaults(env: object): string[] {
+  return parse(env).error?.issues.map((issue) => `${issue.path.join(".")} ${issue.message}`) ?? [];
+}
+
+/** The settings that are sound, whatever is wrong with the rest. */
+export function soundSettings(env: Record<string, string>): Partial<Settings> {
+  const fields = Object.entries(SettingsSchema.shape);
+  return Object.fromEntries(fields.map(([name, field]) => [name, field.safeParse(env[name] || undefined).data]));
+}
+
+/** Reads the settings from an environment. The error names every fault. */
+export function readSettings(env: object): Settings {
+  const { data } = parse(env);
+  if (!data) throw new Error(`Sallyport cannot start: ${settingFaults(env).join("; ")}.`);
+  return data;
 }

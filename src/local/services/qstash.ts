@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type Listening, Refusal, readBody, readJson, sameSecret, sendJson, serve } from "../http.ts";
 import { Courier } from "./qstash-courier.ts";
 import { type Publication, readPublication } from "./qstash-publish.ts";
+import { openSchedules } from "./qstash-schedules.ts";
 import { openMessageStore } from "./qstash-store.ts";
 
 interface QStashOptions {
@@ -35,6 +36,7 @@ export interface QStash extends Listening {
 }
 
 const PUBLISH = "/v2/publish/";
+const SCHEDULES = "/v2/schedules/";
 const Batch = z.array(
   z.object({
     destination: z.string(),
@@ -70,6 +72,8 @@ export async function startQStash(options: QStashOptions): Promise<QStash> {
     }
   }
 
+  const schedules = openSchedules(options.dir, publish);
+
   const server = await serve(async (request, response) => {
     const { url = "", method } = request;
     if (!sameSecret(request.headers.authorization, `Bearer ${options.token}`)) {
@@ -80,6 +84,17 @@ export async function startQStash(options: QStashOptions): Promise<QStash> {
       const body = (await readBody(request)).toString();
       const reply = publish({ destination: url.slice(PUBLISH.length), headers: lowerCased(request.headers), body });
       return sendJson(response, reply.deduplicated ? 202 : 201, reply);
+    }
+    if (method === "GET" && url === "/v2/keys") {
+      return sendJson(response, 200, { current: options.currentSigningKey, next: options.nextSigningKey });
+    }
+    if (method === "GET" && url.startsWith(SCHEDULES)) {
+      return sendJson(response, 200, schedules.describe(url.slice(SCHEDULES.length)));
+    }
+    if (method === "POST" && url.startsWith(SCHEDULES)) {
+      const body = (await readBody(request)).toString();
+      const destination = url.slice(SCHEDULES.length);
+      return sendJson(response, 200, schedules.put({ destination, headers: lowerCased(request.headers), body }));
     }
     if (method !== "POST" || url !== "/v2/batch") throw new Refusal(404, "not found");
     const batch = Batch.safeParse(await readJson(request)).data;
@@ -117,6 +132,7 @@ export async function startQStash(options: QStashOptions): Promise<QStash> {
       courier.twice = on;
     },
     close() {
+      schedules.stop();
       courier.stop();
       return server.close();
     },
