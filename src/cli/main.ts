@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { VERSION } from "../core/version.ts";
+import { deployCommand, doctorCommand } from "../deploy/commands.ts";
 import { examples, parsePort } from "./arguments.ts";
 import { exportCommand } from "./commands/export.ts";
 import { findingsCommand } from "./commands/findings.ts";
@@ -65,6 +66,8 @@ withServer(catalogs.command("load <files...>"))
   .description(`Load the publishers' files, as the operator. A key given without --url goes to ${LOCAL_URL}.`)
   .addHelpText("after", examples("sallyport catalogs load cwec.xml enterprise-attack.json"))
   .action(async (files, options) => (await import("./catalogs.ts")).loadCatalogs(files, options));
+
+program.addCommand(doctorCommand).addCommand(deployCommand);
 
 /** An added command inherits no settings. */
 function throwOnBadUsage(command: Command): void {

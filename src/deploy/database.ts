@@ -100,6 +100,8 @@ export async function applyMigrations(tx: Database, pending: MigrationMeta[]): P
     (id serial primary key, hash text not null, created_at bigint)`);
   for (const { sql: statements, hash, folderMillis } of pending) {
     for (const statement of statements) await tx.execute(sql.raw(statement));
-    await tx.execute(sql`insert into drizzle.__drizzle_migrations (hash, created_at) values (${hash}, ${folderMillis})`);
+    await tx.execute(
+      sql`insert into drizzle.__drizzle_migrations (hash, created_at) values (${hash}, ${folderMillis})`,
+    );
   }
 }

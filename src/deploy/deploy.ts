@@ -69,7 +69,8 @@ async function prepare(db: Database, options: DeployOptions, step: Step): Promis
   const values = { ...given, ...made };
 
   const { pending, newer } = state;
-  if (pending.length > 0) await step(`apply ${counted(pending.length, "migration")}`, () => applyMigrations(db, pending));
+  if (pending.length > 0)
+    await step(`apply ${counted(pending.length, "migration")}`, () => applyMigrations(db, pending));
   else console.log(newer ? "The schema is newer than this version, and stays so." : "The schema is up to date.");
   if (needsOperator) await step("create the first operator", () => createOperator(db, values));
   return values;

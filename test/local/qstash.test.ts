@@ -5,6 +5,7 @@ import { Client } from "@upstash/qstash";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
 import { createScheduler } from "../../src/adapters/qstash.ts";
 import type { Alarm } from "../../src/core/ports.ts";
+import { registerSchedule } from "../../src/deploy/schedule.ts";
 import { readBody, serve } from "../../src/local/http.ts";
 import { startQStash } from "../../src/local/services/qstash.ts";
 
@@ -168,4 +169,19 @@ test("compaction forgets what was delivered and keeps what waits", async () => {
   await scheduler.set(Array.from({ length: 1100 }, (_, index) => alarm(`later-${index}`, HOUR)));
   expect(readFileSync(join(dir, "messages.jsonl"), "utf8")).not.toContain("delivered");
   expect((await setUp({ copyOf: dir })).bodies()).toHaveLength(1100);
+});
+
+test("a schedule that is registered twice fires once in five minutes", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval", "Date"] });
+  const dir = mkdtempSync(join(tmpdir(), "qstash-"));
+  const qstash = await startQStash({ dir, ...secrets });
+  onTestFinished(async () => {
+    await qstash.close();
+    rmSync(dir, { recursive: true });
+  });
+  const access = { ...settings, QSTASH_URL: qstash.url, JOBS_URL: qstash.url };
+  await registerSchedule(access, new AbortController().signal);
+  await registerSchedule(access, new AbortController().signal);
+  vi.advanceTimersByTime(5 * 60_000);
+  expect(qstash.waiting()).toMatchObject([{ url: `${qstash.url}/sweeps` }]);
 });

@@ -23,7 +23,11 @@ export async function tryPostgres(settings: Settings, values: Values): Promise<s
 export async function tryRedis(settings: Settings, signal: AbortSignal): Promise<string> {
   // A read-only token would pass a PING.
   const body = JSON.stringify(["SET", "sallyport:doctor", "1", "EX", 10]);
-  const answer = await call(settings.UPSTASH_REDIS_REST_URL, { token: settings.UPSTASH_REDIS_REST_TOKEN, body, signal });
+  const answer = await call(settings.UPSTASH_REDIS_REST_URL, {
+    token: settings.UPSTASH_REDIS_REST_TOKEN,
+    body,
+    signal,
+  });
   if (expectStatus(answer, 200).result !== "OK") throw new Error("It did not take a write.");
   return "It took a write.";
 }
@@ -48,6 +52,8 @@ export async function trySchedule(settings: Settings, signal: AbortSignal): Prom
 }
 
 export async function tryStorage(settings: Settings): Promise<string> {
+  // The notice of which Node versions later SDKs will need is no fault of the deployment.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
   const files = createFiles(settings);
   const key = `doctor/${randomUUID()}`;
   const failed = (action: string) => (error: Error) => {
