@@ -114,6 +114,8 @@ test("deploys through wrangler, and a second run changes no key, schedule or row
     await sql("select email, secret_hash from users join api_tokens on user_id = users.id where operator"),
   ).toEqual([{ email: "first@sallyport.test", secret_hash: apiKeyHash(values.OPERATOR_API_KEY!) }]);
 
+  expect((await place.doctor()).sound).toEqual(expect.arrayContaining(["settings", "postgres", "schedule"]));
+
   const state = async () => [
     readFileSync(file, "utf8"),
     readFileSync(join(dir, "schedules.jsonl"), "utf8"),
@@ -198,8 +200,12 @@ test("doctor names what is wrong with each service", async () => {
   }
 
   const fast = await serveLoopback((_, response) => response.end(JSON.stringify({ now: Date.now() + 3_600_000 })));
-  write({ RELAY_URL: fast.url, RELAY_SECRET: wrong });
-  expect((await doctor()).faults).toEqual({ settings: expect.any(String), relay: expect.stringContaining("clock") });
+  const STRIPE_BASE_URL = (await serveLoopback()).url;
+  write({ RELAY_URL: fast.url, RELAY_SECRET: wrong, STRIPE_BASE_URL, STRIPE_SECRET_KEY: "sk_test", ...jira.env() });
+  expect(await doctor()).toMatchObject({
+    sound: ["stripe", "jira"],
+    faults: { relay: expect.stringContaining("clock") },
+  });
   write({ API_URL: (await serveLoopback(() => {})).url });
   expect((await doctor("--timeout", "0.2")).faults.api).toBe("It did not answer within 0.2 s.");
 });
