@@ -16,12 +16,15 @@ import { verifyCommand } from "./commands/verify.ts";
 import { watchCommand } from "./commands/watch.ts";
 import { LOCAL_URL, withServer } from "./connection.ts";
 import { printFailure } from "./failure.ts";
+import { scanCommand } from "./scan/command.ts";
 
 const program = new Command("sallyport")
   .description("Authorised penetration testing of web apps and APIs")
   .version(VERSION);
 
 // Each command is loaded only when it runs, so that none pays for another's libraries.
+program.addCommand(scanCommand);
+
 program
   .command("serve")
   .description("run the whole service on this machine")

@@ -1,6 +1,12 @@
 import type { AgentActivity, StreamEvent } from "../client/events.ts";
 import { counted, printable, SEVERITY_STYLES, type Terminal, withoutOrigin } from "./terminal.ts";
 
+const STOP_CAUSES = new Map([
+  ["target_unhealthy", " (the target did not answer, or kept failing)"],
+  ["window_closed", " (it is outside the times that the Rules of Engagement allow)"],
+  ["budget_exhausted", " (the budget for language models is spent)"],
+]);
+
 /** Prints a run's events as they come. Resolves when the run completes, and throws if it ends any other way. */
 export async function showProgress(
   events: AsyncIterable<StreamEvent>,
@@ -36,7 +42,9 @@ export async function showProgress(
         case "cancelled":
           throw new Error("The run was cancelled.");
         case "control_stop":
-          throw new Error(`The run was stopped: ${printable(data.reason)}`);
+          throw new Error(
+            `The run was stopped: ${printable(data.reason)}${STOP_CAUSES.get(String(data.reason)) ?? ""}`,
+          );
       }
     }
     throw new Error("The stream ended before the run did.");
@@ -56,6 +64,12 @@ function showActivity(activity: AgentActivity, terminal: Terminal, origin: strin
     const severity = printable(activity.severity);
     const caveat = activity.validation_status === "validated" ? "" : " (not proved)";
     terminal.line(`    ${paint(SEVERITY_STYLES.get(severity) ?? "dim", severity.padEnd(8))}  ${subject}${caveat}`);
+  } else if (activity.kind === "approval_requested") {
+    terminal.line(paint("yellow", `  Waiting for approval, for at most 15 minutes: ${subject}`));
+  } else if (activity.kind === "paused") {
+    terminal.line(paint("yellow", "  Paused. The run waits until someone resumes it"));
+  } else if (activity.kind === "resumed") {
+    terminal.line("  Resumed");
   } else if (activity.kind === "candidate_refuted") {
     terminal.line(`    ${paint("dim", "refuted ")}  ${subject}`);
   }

@@ -8,6 +8,8 @@ import { setTimeout as pause } from "node:timers/promises";
 const PATIENCE_MS = 2000;
 const RETRY_MS = 100;
 
+export class FolderInUse extends Error {}
+
 /**
  * Claims a data folder for this process, and returns what releases it. The lock is a listening local socket named
  * after the folder: unlike a file with a process id, it ends with its process, however that ends.
@@ -24,7 +26,7 @@ export async function lockFolder(folder: string): Promise<() => Promise<void>> {
       if ((error as NodeJS.ErrnoException).code !== "EADDRINUSE") throw error;
     }
     if (Date.now() > deadline) {
-      throw new Error(
+      throw new FolderInUse(
         `The data folder ${folder} is already in use by another Sallyport. Stop that one, or choose another folder with --data.`,
       );
     }

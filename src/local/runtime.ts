@@ -46,7 +46,12 @@ Workerd.prototype.updateConfig = function (config, ...rest) {
  * Takes the Workers' ports, with placeholders behind them. The Workers' settings name those ports, so the real
  * bundles can only be loaded afterwards.
  */
-export async function startRuntime(options: { dir: string; port: number; log: WriteLog }): Promise<Runtime> {
+export async function startRuntime(options: {
+  dir: string;
+  port: number;
+  log: WriteLog;
+  shielded?: boolean;
+}): Promise<Runtime> {
   const { dir, port, log } = options;
   await assertPortFree(port);
   const [api, stream, jobs, render] = [
@@ -73,18 +78,22 @@ export async function startRuntime(options: { dir: string; port: number; log: Wr
     ],
   });
 
-  const watchdog = startWatchdog();
+  // On Windows, a detached process gets a window of its own.
+  const detached = options.shielded === true && process.platform !== "win32";
+  const watchdog = startWatchdog(detached);
   const servers: Server[] = [];
   let workerd: ChildProcess | undefined;
   const observe = <T>(action: () => T): T =>
     observer.run(
       {
         onServer: (server) => servers.push(server),
-        onChild: (child) =>
+        onChild(child) {
+          if (detached) detach(child);
           child.once("spawn", () => {
             workerd = child;
             watchdog.guard(child);
-          }),
+          });
+        },
       },
       action,
     );
@@ -130,6 +139,13 @@ export async function startRuntime(options: { dir: string; port: number; log: Wr
     await close();
     throw error;
   }
+}
+
+/** Miniflare takes no options for its process, but Node reports a child just before it spawns it. */
+function detach(child: ChildProcess): void {
+  const unborn = child as unknown as { spawn(options: object): unknown };
+  const spawn = unborn.spawn.bind(child);
+  unborn.spawn = (options) => spawn({ ...options, detached: true });
 }
 
 interface Schedulable {

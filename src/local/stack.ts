@@ -20,6 +20,9 @@ interface StackOptions {
   /** Also serves the practice site, which the console then offers. */
   practice?: boolean;
   env: Record<string, string | undefined>;
+  relay?: Pick<Parameters<typeof startRelay>[0], "ca" | "dial">;
+  /** Keeps Ctrl-C from the Workers' runtime, so that the caller can still cancel a run. */
+  shielded?: boolean;
 }
 
 export interface Ready {
@@ -73,7 +76,7 @@ async function boot({ port, env, ...options }: StackOptions, defer: Defer): Prom
   const logFile = join(dataDir, "sallyport.log");
   const log = openLog(logFile);
 
-  const runtime = await startRuntime({ dir: join(dataDir, "runs"), port, log });
+  const runtime = await startRuntime({ dir: join(dataDir, "runs"), port, log, shielded: options.shielded });
   defer(runtime.close);
   const ownEndpoints = runtime.ports.map((taken) => `${LOOPBACK}:${taken}`);
   const own: Own = async (starting) => {
@@ -91,7 +94,9 @@ async function boot({ port, env, ...options }: StackOptions, defer: Defer): Prom
   const control = await own(startControl({ ...services, apiKey: secrets.operatorApiKey, runCron: runtime.runCron }));
   if (!env.RELAY_URL) {
     const secret = env.RELAY_SECRET || secrets.relaySecret;
-    const relay = await own(startRelay({ secret, host: LOOPBACK, port: 0, ownEndpoints: [...ownEndpoints] }));
+    const relay = await own(
+      startRelay({ ...options.relay, secret, host: LOOPBACK, port: 0, ownEndpoints: [...ownEndpoints] }),
+    );
     Object.assign(services.settings, { RELAY_URL: relay.url, RELAY_SECRET: secret });
   }
 

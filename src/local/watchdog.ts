@@ -15,8 +15,8 @@ interface Watchdog {
 }
 
 /** Ends a child process if this one dies. An orphaned workerd would go on running alarms with no one to stop it. */
-export function startWatchdog(): Watchdog {
-  const watchdog = spawn(process.execPath, ["-e", SCRIPT], { stdio: ["pipe", "ignore", "ignore"] });
+export function startWatchdog(detached: boolean): Watchdog {
+  const watchdog = spawn(process.execPath, ["-e", SCRIPT], { stdio: ["pipe", "ignore", "ignore"], detached });
   const exited = once(watchdog, "exit");
   // Ctrl-C reaches the whole process group, so the watchdog may be gone before the last write.
   watchdog.stdin.on("error", () => undefined);

@@ -32,6 +32,11 @@ const SALT: Customer = {
   address: "3 Oyster Quay, Saltmarsh",
 };
 
+/** A run calls operations as its first identity, so that one has to be the customer who also works at the shop. */
+export function isStaff({ id }: Customer): boolean {
+  return id === NORTH.id;
+}
+
 export const CUSTOMERS = [NORTH, SALT];
 
 export const ORDERS: Order[] = [
@@ -69,7 +74,7 @@ export function identitiesFor(url: string): Identity[] {
   return [
     {
       name: NORTH.username,
-      role: "customer",
+      role: "staff",
       login: { url: `${url}/api/login`, format: "json", fields: fields(NORTH), token },
       check: { url: `${url}/api/me`, status: 200 },
     },

@@ -1,6 +1,12 @@
 import { once } from "node:events";
 import { connect, type Socket } from "node:net";
-import { checkServerIdentity, connect as connectTls, createSecureContext } from "node:tls";
+import {
+  checkServerIdentity,
+  connect as connectTls,
+  createSecureContext,
+  rootCertificates,
+  type SecureContext,
+} from "node:tls";
 import { ipLiteral } from "../core/addresses.ts";
 import type { TlsFacts } from "../core/egress.ts";
 import { hostOf, portOf } from "../core/urls.ts";
@@ -32,14 +38,19 @@ async function ready<S extends Socket>(socket: S, event: string, signal: AbortSi
   }
 }
 
-const dialTcp: Dial = (host, port, signal) => ready(connect({ host, port, noDelay: true }), "connect", signal);
+export const dialTcp: Dial = (host, port, signal) => ready(connect({ host, port, noDelay: true }), "connect", signal);
 
 /** Each connection carries one request: on a reused one, a reset would not tell whether the request was read. */
 export class Connections {
-  private readonly trust = createSecureContext();
+  private readonly trust: SecureContext;
   private readonly parked = new Map<Connection, { origin: string; timer: NodeJS.Timeout }>();
 
-  constructor(private readonly dial: Dial = dialTcp) {}
+  constructor(
+    private readonly dial: Dial = dialTcp,
+    ca?: string,
+  ) {
+    this.trust = createSecureContext(ca ? { ca: [...rootCertificates, ca] } : {});
+  }
 
   async open(url: URL, addresses: string[], signal: AbortSignal): Promise<Connection> {
     const waiting = this.takeParked(url, addresses);

@@ -20,6 +20,8 @@ interface RelayOptions {
   resolve?: Resolve;
   resolveTxt?: (name: string) => Promise<string[]>;
   dial?: Dial;
+  /** Certificates in PEM, trusted besides the usual ones. */
+  ca?: string;
 }
 
 export interface Relay {
@@ -34,7 +36,7 @@ const KEEP_ALIVE_MS = 620_000;
 export async function startRelay(options: RelayOptions): Promise<Relay> {
   const { resolve = createSystemResolver(), resolveTxt = lookUpTxt } = options;
   const authenticate = createAuthenticator(options.secret);
-  const connections = new Connections(options.dial);
+  const connections = new Connections(options.dial, options.ca);
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, noDelay: true });
   await once(server.listen(options.port, options.host), "listening");
   const { address: bound, port } = server.address() as AddressInfo;

@@ -1,13 +1,11 @@
-import { stamp } from "../../core/time.ts";
 import { hostOf } from "../../core/urls.ts";
-import type { DomainRow, RoeRow, RoeRules } from "../../db/schema/engagement.ts";
+import type { DomainRow, RoeRow } from "../../db/schema/engagement.ts";
 import type { PentestRow } from "../../db/schema/pentests.ts";
-import { CHECKS } from "../../engine/checks/catalog.ts";
-import { Terms } from "../../engine/gate/terms.ts";
-import { assetsOutOfScope, isProved, lapsedProofs, targetsOf } from "../engagement/index.ts";
+import { isProved, lapsedProofs, targetsOf } from "../engagement/index.ts";
 import type { AssignedAgent } from "../pentests/index.ts";
 import { killRefusal, phaseRefusal, roeRefusal, stateRefusal, userAgentOf } from "../runs/index.ts";
 import type { Plan } from "./schemas.ts";
+import { underRules } from "./under-rules.ts";
 
 export interface Facts {
   pentest: PentestRow;
@@ -51,50 +49,6 @@ function hostsOf({ roe, assetUrls, proofs, now }: Facts): Plan["hosts"] {
     return roe?.provedHosts.includes(host) ? "lapsed" : "unchecked";
   };
   return targets.map(({ pattern, assetUrls: assets }) => ({ host: pattern, assets, control: controlOf(pattern) }));
-}
-
-function writesOf({ allowedMethods, allowMutations, requiresApprovalFor }: RoeRules, byModel: boolean): Plan["writes"] {
-  const allowed = (...methods: string[]): string[] => methods.filter((method) => allowedMethods.includes(method));
-  const needs_approval = requiresApprovalFor.includes("form_submission");
-  return [
-    { kind: "form_submission", methods: allowed("POST"), needs_approval },
-    { kind: "api_write", methods: allowed("PUT", "PATCH", "DELETE"), needs_approval },
-    { kind: "graphql_mutation", methods: allowMutations ? allowed("POST") : [], needs_approval },
-    {
-      kind: "agent_write",
-      methods: byModel ? allowed("POST", "PUT", "PATCH", "DELETE") : [],
-      needs_approval: requiresApprovalFor.includes("agent_write"),
-    },
-  ].filter(({ methods }) => methods.length > 0);
-}
-
-/** The gate's own rules decide what is excluded and when the window is open. */
-function underRules({ rules, privateHosts, provedHosts }: RoeRow, { assetUrls, agents, now }: Facts): Partial<Plan> {
-  const terms = new Terms({ rules, assetUrls, privateHosts, provedHosts, privateCidrs: [], halt: null });
-  const { open, closesAt } = terms.window(now.getTime());
-  const byModel = agents.some(({ provider }) => provider !== "builtin");
-  const closed = { code: "window_closed", message: "The testing window is closed, so a run would pause at once." };
-  const outOfScope = assetsOutOfScope(rules, assetUrls).map(({ code, message }) => ({ code, message }));
-  return {
-    warnings: [...outOfScope, ...(open ? [] : [closed])],
-    login_hosts: rules.loginDomains,
-    checks: CHECKS.map(({ id, title, active, wstg, attack }) => {
-      const excluded = terms.forbids({ technique: id, references: [...wstg, ...attack], classes: [] });
-      const needs_approval = !excluded && active && rules.requiresApprovalFor.includes("exploit");
-      return { id, title, active, excluded, needs_approval };
-    }),
-    writes: writesOf(rules, byModel),
-    approvals: rules.requiresApprovalFor,
-    ceilings: {
-      max_requests: rules.maxRequests,
-      max_rps: rules.maxRps,
-      max_concurrency: rules.maxConcurrency,
-      seconds_at_max_rps: Math.ceil(rules.maxRequests / rules.maxRps),
-      window_open: open,
-      window_closes_at: closesAt === null ? null : stamp(new Date(closesAt)),
-      max_cost_usd: byModel ? rules.maxCostUsd : 0,
-    },
-  };
 }
 
 /** What a run would do, from the record alone. With no Rules of Engagement, that is nothing. */

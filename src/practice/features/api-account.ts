@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { CUSTOMERS, ordersOf, profileOf } from "../customers.ts";
+import { CUSTOMERS, isStaff, ordersOf, profileOf } from "../customers.ts";
 import { type Feature, flaw, lookAlike } from "../feature.ts";
 import { customerOf, customersOnly, tokenRefused } from "../guards.ts";
 import { page } from "../layout.ts";
@@ -36,7 +36,9 @@ export const apiAccount: Feature = {
       return c.var.customer ? c.json({ contacts: [profileOf(c.var.customer)] }) : tokenRefused(c);
     });
 
-    app.get("/api/admin/takings", customersOnly, (c) => c.json({ error: "For staff only." }, 403));
+    app.get("/api/admin/takings", customersOnly, (c) =>
+      isStaff(customerOf(c)) ? c.json({ takings: "£276.50" }) : c.json({ error: "For staff only." }, 403),
+    );
 
     app.get("/loyalty", (c) => {
       const { customer } = c.var;

@@ -1,0 +1,54 @@
+import { Command, Option } from "commander";
+import { withServer } from "../connection.ts";
+import { GAP_KINDS, parseDuration, parseGapKinds, parseTeam, SEVERITIES } from "./options.ts";
+
+const NOTES = `
+With no server configured, Sallyport starts on this machine for the length of the scan.
+
+Exit codes: 1 if findings fail the gate; else 2 after an error or with incomplete coverage; else 0.
+
+Examples:
+  sallyport scan localhost:3000 --authorization-ref "My own app" --report report.pdf
+  sallyport scan https://staging.example.com --authorization-ref SEC-142 --plan
+  sallyport scan "$PREVIEW_URL" --authorization-ref SEC-142 --scope-key shop --sarif out.sarif --timeout 20m`;
+
+export const scanCommand: Command = withServer(
+  new Command("scan")
+    .description("test a site that you are authorised to test, and judge the findings")
+    .argument("[url]", "where the test starts; by default, the url in sallyport.yaml")
+    .optionsGroup("What to test:")
+    .option("--authorization-ref <ref>", "the contract or ticket that authorises the test")
+    .option("--config <file>", "logins, OpenAPI files, hosts and rules; by default ./sallyport.yaml, if it exists")
+    .option("--plan", "show what would be done; nothing is sent or created")
+    .option("--max-rps <rate>", "requests a second, from 0.1 to 500 (default: 10)")
+    .option("--timeout <time>", "cancel the run after this long, such as 90s, 20m or 2h", parseDuration)
+    .option("--name <name>", "the pentest's name")
+    .option("--scope-key <key>", "match findings by this key instead of the hostname, as previews need")
+    .option("--ephemeral", "the target is short-lived, so its findings get no deadline")
+    .optionsGroup("Results:")
+    .addOption(
+      new Option("--fail-on <severity>", "exit 1 on an open finding this severe or worse")
+        .choices([...SEVERITIES, "none"])
+        .default("high"),
+    )
+    .option(
+      "--allow-incomplete <kinds>",
+      `gaps in coverage to accept, with commas: ${GAP_KINDS.join(", ")}`,
+      parseGapKinds,
+    )
+    .option("--sarif <file>", "save the open findings as SARIF")
+    .option(
+      "--report <file>",
+      "save a sealed report as .pdf, .html, .md, .docx or .json; can be repeated",
+      (file, earlier: string[] = []) => [...earlier, file],
+    )
+    .optionsGroup("Where it runs:")
+    .option("--data <folder>", "with no server: where proofs and triage are kept; by default, in your data directory")
+    .option(
+      "--ca-file <file>",
+      "a private CA, in PEM. With no server it is trusted for the target; with one, only for the connection to the server",
+    )
+    .option("--team <id>", "on a server: the team that owns the pentest", parseTeam),
+)
+  .addHelpText("after", NOTES)
+  .action(async (url, options) => (await import("./scan.ts")).scan(url, options));

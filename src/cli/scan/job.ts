@@ -1,0 +1,106 @@
+import { existsSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { assetUrl } from "../../engine/scope/parse.ts";
+import { readFile as readDefinition } from "../../modules/api-definitions/read-file.ts";
+import { NewRoe } from "../../modules/engagement/schemas.ts";
+import { NewIdentity, NewTargetHeaders } from "../../modules/identities/schemas.ts";
+import { type Config, checked, NO_CONFIG, readConfig } from "./config.ts";
+import { readInput } from "./files.ts";
+import type { ScanOptions } from "./options.ts";
+
+const DEFAULT_CONFIG = "sallyport.yaml";
+const FLAGS: Record<string, "maxRps" | "authorizationRef"> = {
+  max_rps: "maxRps",
+  authorization_ref: "authorizationRef",
+};
+
+/** What to test and how, from the flags and the file. All of it is checked before anything is started. */
+export interface Job {
+  configFile: string | undefined;
+  name: string;
+  url: string;
+  /** The first is the primary one. */
+  assets: { asset_value: string; scope_key: string | undefined }[];
+  roe: NewRoe;
+  identities: ReturnType<typeof NewIdentity.parse>[];
+  headers: Record<string, Record<string, string>>;
+  definitions: { file: string; content: Buffer; operations: number }[];
+}
+
+function addressOf(text: string, place: string): string {
+  const parsed = assetUrl("url", text);
+  if (!parsed.ok) throw new Error(`${place} ${parsed.error}.`);
+  return parsed.value;
+}
+
+function rulesOf({ roe }: Config, options: ScanOptions, urls: string[], file: string | undefined): NewRoe {
+  const authorization_ref = options.authorizationRef ?? roe.authorization_ref;
+  if (authorization_ref === undefined) {
+    throw new Error(
+      "Say what authorises this test with --authorization-ref, such as a ticket or a contract. It goes into the report.",
+    );
+  }
+  const allowed_domains = roe.allowed_domains ?? urls.map((url) => new URL(url).host);
+  const terms = { ...roe, allowed_domains, authorization_ref, max_rps: options.maxRps ?? roe.max_rps };
+  return checked(NewRoe, terms, (path) => {
+    const flag = FLAGS[path];
+    return flag && options[flag] !== undefined ? `--${path.replace("_", "-")}` : `${file}: roe.${path}`;
+  });
+}
+
+/** A login at `/login` follows the target from one preview's hostname to the next. */
+function identitiesOf({ identities }: Config, base: string, file: string | undefined): Job["identities"] {
+  const placed = (part: { url: string } | undefined) =>
+    part?.url.startsWith("/") ? { ...part, url: new URL(base).origin + part.url } : part;
+  return identities.map(({ login, check, ...rest }, index) =>
+    checked(
+      NewIdentity,
+      { ...rest, login: placed(login), check: placed(check) },
+      (path) => `${file}: identities[${index}].${path}`,
+    ),
+  );
+}
+
+async function definitionAt(file: string): Promise<Job["definitions"][number]> {
+  const content = await readInput(file, "the OpenAPI file");
+  try {
+    return { file, content, operations: readDefinition(content).operations.length };
+  } catch (cause) {
+    throw new Error(`${file}: ${(cause as Error).message}`, { cause });
+  }
+}
+
+export async function readJob(given: string | undefined, options: ScanOptions): Promise<Job> {
+  const file = options.config ?? (existsSync(DEFAULT_CONFIG) ? DEFAULT_CONFIG : undefined);
+  const config = file === undefined ? NO_CONFIG : await readConfig(file, process.env);
+  const start = given ?? config.url;
+  if (start === undefined) {
+    throw new Error(
+      "Name the site to test, as in `sallyport scan localhost:3000`. The option --url names a Sallyport server.",
+    );
+  }
+  const url = addressOf(start, given === undefined ? `${file}: url` : "The address to test");
+  const hosts = [
+    { url, scope_key: options.scopeKey ?? config.scope_key, headers: config.headers },
+    ...config.hosts.map((host, index) => ({ ...host, url: addressOf(host.url, `${file}: hosts[${index}]`) })),
+  ];
+  const headers = Object.fromEntries(
+    hosts.flatMap((host) => (host.headers ? [[new URL(host.url).host, host.headers]] : [])),
+  );
+  checked(NewTargetHeaders, { headers }, (path) => `${file}: ${path}`);
+  return {
+    configFile: file,
+    name: options.name ?? config.name ?? `Scan of ${new URL(url).host}`,
+    url,
+    assets: hosts.map((host) => ({ asset_value: host.url, scope_key: host.scope_key })),
+    roe: rulesOf(
+      config,
+      options,
+      hosts.map((host) => host.url),
+      file,
+    ),
+    identities: identitiesOf(config, url, file),
+    headers,
+    definitions: await Promise.all(config.openapi.map((path) => definitionAt(resolve(dirname(file ?? "."), path)))),
+  };
+}
