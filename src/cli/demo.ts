@@ -67,7 +67,7 @@ async function runOnStack(dataDir: string, out: string, terminal: Terminal, sign
       await showProgress(await launchRun(client, pentestId, { signal }), terminal, site.url);
       showFindings(await readFindings(client, pentestId), terminal, site.url);
       await showLedger(demo, pentestId, site.requests.length);
-      await saveReport(demo, pentestId, out);
+      await saveReport(demo, pentestId, dataDir, out);
     } finally {
       await site.close();
     }
@@ -121,7 +121,9 @@ async function showLedger({ client, terminal }: Demo, pentestId: number, receive
   );
 }
 
-async function saveReport({ client, terminal }: Demo, pentestId: number, out: string): Promise<void> {
-  for await (const { content } of issueReports(client, pentestId, ["pdf"])) await writeFile(out, content);
+async function saveReport({ client, terminal }: Demo, pentestId: number, dataDir: string, out: string): Promise<void> {
+  // The seal's files stay in the throwaway folder: its key signs nothing else.
+  const wanted = [{ file: join(dataDir, "report.pdf"), format: "pdf" as const }];
+  for await (const { file } of issueReports(client, pentestId, wanted)) await writeFile(out, await readFile(file));
   terminal.line(`Report: ${terminal.paint("bold", printable(out))} (its SHA-256 matches the sealed record)`);
 }

@@ -69,7 +69,9 @@ export function checked<Output>(schema: z.ZodType<Output>, value: unknown, place
   });
   if (result.success) return result.data;
   throw new Error(
-    result.error.issues.map(({ path, message }) => `${place(z.core.toDotPath(path))} ${message}.`).join(" "),
+    result.error.issues
+      .map(({ path, message }) => `${place(z.core.toDotPath(path))} ${message.replace(/\.$/, "")}.`)
+      .join(" "),
   );
 }
 

@@ -29,7 +29,7 @@ export interface Job {
 
 function addressOf(text: string, place: string): string {
   const parsed = assetUrl("url", text);
-  if (!parsed.ok) throw new Error(`${place} ${parsed.error}.`);
+  if (!parsed.ok) throw new Error(`${place}: ${parsed.error}`);
   return parsed.value;
 }
 

@@ -1,14 +1,12 @@
-import { createHash } from "node:crypto";
 import { constants } from "node:fs";
 import { access, stat, writeFile } from "node:fs/promises";
 import { dirname, extname, join, resolve } from "node:path";
 import type { Client } from "../../client/client.ts";
-import type { Output } from "../../client/types.ts";
+import { KEYS_FILE, type SavedReport, SEAL_SUFFIX, saveReport } from "../report-files.ts";
 import { printable, type Terminal } from "../terminal.ts";
 import type { ScanOptions } from "./options.ts";
 
-type Sealed = Output<"reports.get">;
-type Format = Sealed["report"]["format"];
+type Format = SavedReport["report"]["format"];
 
 const FORMATS: Record<string, Format> = {
   ".pdf": "pdf",
@@ -22,7 +20,7 @@ const FORMATS: Record<string, Format> = {
 
 export interface Outputs {
   sarif: string | undefined;
-  reports: { file: string; format: Format; seal: string; keys: string }[];
+  reports: { file: string; format: Format }[];
 }
 
 export async function assertWritable(file: string, what: string): Promise<void> {
@@ -40,7 +38,7 @@ export async function checkOutputs(options: ScanOptions): Promise<Outputs> {
     const format = FORMATS[extname(file).toLowerCase()];
     if (!format)
       throw new Error(`Cannot tell the format of ${file}. End its name in .pdf, .html, .md, .docx or .json.`);
-    return { file, format, seal: `${file}.seal.json`, keys: join(dirname(file), "sallyport-keys.json") };
+    return { file, format, seal: file + SEAL_SUFFIX, keys: join(dirname(file), KEYS_FILE) };
   });
   const files = [
     ...(sarif ? [sarif] : []),
@@ -54,25 +52,18 @@ export async function checkOutputs(options: ScanOptions): Promise<Outputs> {
   return { sarif, reports };
 }
 
-/** Issues the reports, and downloads each with a check against its sealed digest. */
+/** Issues the reports together, so that they seal the same findings, and saves each with its seal. */
 export async function* issueReports(
   client: Client,
   pentestId: number,
-  formats: Format[],
-): AsyncGenerator<{ sealed: Sealed; content: Uint8Array }> {
+  wanted: Outputs["reports"],
+): AsyncGenerator<SavedReport> {
+  const formats = [...new Set(wanted.map(({ format }) => format))];
   const { reports } = await client.reports.generate({ body: { pentest_id: pentestId, formats } });
-  for (const format of formats) {
+  for (const { file, format } of wanted) {
     const issued = reports.find((report) => report.format === format);
     if (!issued) throw new Error(`The service issued no ${format} report.`);
-    const sealed = await client.reports.get({ pentestId, reportId: issued.id });
-    const download = await fetch(sealed.url);
-    if (!download.ok) throw new Error(`Downloading the report failed with HTTP ${download.status}.`);
-    const content = new Uint8Array(await download.arrayBuffer());
-    const digest = createHash("sha256").update(content).digest("hex");
-    if (digest !== sealed.report.content_sha256) {
-      throw new Error(`The downloaded report has SHA-256 ${digest}, but ${sealed.report.content_sha256} was sealed.`);
-    }
-    yield { sealed, content };
+    yield await saveReport(client, issued, file);
   }
 }
 
@@ -85,28 +76,18 @@ export async function saveOutputs(
 ): Promise<{ files: string[]; errors: string[] }> {
   const files = new Set<string>();
   const errors: string[] = [];
-  const save = async (file: string, content: string | Uint8Array): Promise<void> => {
-    await writeFile(file, content);
-    files.add(file);
-  };
   async function saveSarif(file: string): Promise<void> {
     const text = await (await client.exports.findings({ pentestId, query: { format: "sarif" } })).text();
     // An export that broke off shows only in that it does not parse.
     JSON.parse(text);
-    await save(file, text);
+    await writeFile(file, text);
+    files.add(file);
     terminal.line(`SARIF: ${terminal.paint("bold", printable(file))}`);
   }
   async function saveReports(): Promise<void> {
-    const keySet = await (await client.reports.sealKeys()).text();
-    for await (const { sealed, content } of issueReports(client, pentestId, [
-      ...new Set(reports.map(({ format }) => format)),
-    ])) {
-      for (const { file, seal, keys } of reports.filter(({ format }) => format === sealed.report.format)) {
-        await save(file, content);
-        await save(seal, `${JSON.stringify(sealed, null, 2)}\n`);
-        await save(keys, keySet);
-        terminal.line(`Report: ${terminal.paint("bold", printable(file))} (check its seal with \`sallyport verify\`)`);
-      }
+    for await (const { file, seal, keys } of issueReports(client, pentestId, reports)) {
+      files.add(file).add(seal).add(keys);
+      terminal.line(`Report: ${terminal.paint("bold", printable(file))} (check its seal with \`sallyport verify\`)`);
     }
   }
   if (sarif) await saveSarif(sarif).catch(({ message }) => errors.push(`The SARIF file was not saved: ${message}`));
