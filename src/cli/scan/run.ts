@@ -13,14 +13,16 @@ export interface Service {
   approvalHint: string;
 }
 
-/** The launch itself is never aborted: a run could start with no one left to cancel it. */
 export async function launchRun(
   client: Client,
   pentestId: number,
   options: FollowOptions,
 ): Promise<AsyncGenerator<StreamEvent>> {
   const body = { pentest_id: pentestId, mode: "automatic", user_prompt: "Test the site." } as const;
-  return followRun(client, pentestId, { ...options, response: await client.execution.chat({ body }) });
+  return followRun(client, pentestId, {
+    ...options,
+    response: await client.execution.chat({ body }, { signal: options.signal }),
+  });
 }
 
 async function* withHints(
@@ -46,6 +48,7 @@ export async function runToEnd(
   stop: AbortSignal,
 ): Promise<string | null> {
   stop.throwIfAborted();
+  // `stop` must not abort the launch: a run could start with no one left to cancel it.
   const leaving = new AbortController();
   let connected = true;
   const onConnection = (now: boolean): void => {
