@@ -140,7 +140,9 @@ export const EXPECT_SAFE: Record<string, () => Promise<void>> = {
   "sign-in-prompt-with-200": () => answers(send("/loyalty"), 200, "Sign in to see", "120 points"),
   "staff-only": async () => {
     await answers(send("/api/admin/takings"), 401, "token");
-    await answers(send("/api/admin/takings", { headers: salt }), 403, "staff");
+    const login = await postJson("/api/login", { username: "salt", password: "practice-only-salt" });
+    const headers = { authorization: `Bearer ${JSON.parse(login.body).access_token}` };
+    await answers(send("/api/admin/takings", { headers }), 403, "staff");
     await answers(send("/api/admin/takings", { headers: north }), 200, "takings");
   },
   "publishable-key": () => answers(send("/assets/widget.js"), 200, "pk_", "sk_"),
