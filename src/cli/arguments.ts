@@ -15,7 +15,7 @@ export function listOf<Choice extends string>(
   choices: readonly Choice[],
 ): (text: string, earlier: unknown) => Choice[] {
   return (text, earlier) => {
-    const chosen = text.split(",").map((word) => word.trim()) as Choice[];
+    const chosen = text.trim().split(/[\s,]+/) as Choice[];
     if (!chosen.every((word) => choices.includes(word))) {
       throw new InvalidArgumentError(`Use one or more of ${choices.join(", ")}, with commas between.`);
     }

@@ -3,13 +3,14 @@ import { readFile, writeFile } from "node:fs/promises";
 import { constants as osConstants, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { type Client, createClient } from "../client/client.ts";
+import { counted } from "../core/words.ts";
 import { startStack } from "../local/stack.ts";
 import { identitiesFor, startPracticeSite } from "../practice/index.ts";
 import { showProgress } from "./progress.ts";
 import { assertWritable, issueReports } from "./scan/outputs.ts";
 import { launchRun } from "./scan/run.ts";
 import { readFindings, showFindings } from "./scan/verdict.ts";
-import { counted, createTerminal, printable, type Terminal } from "./terminal.ts";
+import { createTerminal, printable, type Terminal } from "./terminal.ts";
 
 const DEFAULT_OUT = "sallyport-demo.pdf";
 const MAX_RPS = 500;

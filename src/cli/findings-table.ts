@@ -1,9 +1,10 @@
+import { SEVERITIES } from "../client/vocabulary.ts";
 import { printable, SEVERITY_STYLES, type Terminal, withoutOrigin } from "./terminal.ts";
 
 export interface Finding {
   id: number;
   vulnerability: string;
-  severity: string;
+  severity: (typeof SEVERITIES)[number];
   cwe_id: string | null;
   validation_status: string;
   affected_endpoint: string | null;
@@ -15,7 +16,6 @@ const TITLE_COLUMN = 1;
 const PLACE_COLUMN = 2;
 const MIN_CUT_WIDTH = 12;
 const GAP = "  ";
-const SEVERITIES = [...SEVERITY_STYLES.keys()];
 
 /** Prints the findings, worst first, cutting titles and places to fit the screen. */
 export function printFindings(findings: Finding[], terminal: Terminal, origin: string): void {

@@ -1,5 +1,6 @@
 import type { AgentActivity, StreamEvent } from "../client/events.ts";
-import { counted, printable, SEVERITY_STYLES, type Terminal, withoutOrigin } from "./terminal.ts";
+import { counted } from "../core/words.ts";
+import { printable, SEVERITY_STYLES, type Terminal, withoutOrigin } from "./terminal.ts";
 
 const STOP_CAUSES = new Map([
   ["target_unhealthy", " (the target did not answer, or kept failing)"],

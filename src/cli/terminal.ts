@@ -58,10 +58,6 @@ export function printable(value: unknown): string {
   return String(value ?? "").replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, "\uFFFD");
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** An address without its origin, which every line of a run would repeat. */
 export function withoutOrigin(address: string, origin: string): string {
   if (address === origin) return "/";

@@ -1,6 +1,7 @@
-import { counted, printable } from "../cli/terminal.ts";
+import { printable } from "../cli/terminal.ts";
 import { Email } from "../core/fields.ts";
 import { readSettings, soundSettings } from "../core/settings.ts";
+import { counted } from "../core/words.ts";
 import type { Database } from "../db/database.ts";
 import { readBundle } from "../local/bundles.ts";
 import { ensureOperator } from "../modules/accounts/index.ts";

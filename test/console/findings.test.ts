@@ -1,7 +1,6 @@
-import { readFile } from "node:fs/promises";
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { inBrowser, visit } from "../support/browser.ts";
+import { downloaded, inBrowser, visit } from "../support/browser.ts";
 import { ok, until } from "../support/client.ts";
 import { filingDesk } from "../support/filing.ts";
 import { seedFindings } from "../support/many-findings.ts";
@@ -15,11 +14,6 @@ const textFile = (name: string, text: string) => ({ name, mimeType: "text/plain"
 
 async function press(page: Page, keys: string): Promise<void> {
   for (const key of keys) await page.keyboard.press(key);
-}
-
-async function downloaded(page: Page, click: () => Promise<void>): Promise<string> {
-  const [download] = await Promise.all([page.waitForEvent("download"), click()]);
-  return readFile(await download.path(), "utf8");
 }
 
 inBrowser("findings in the console", () => {
@@ -132,7 +126,7 @@ inBrowser("findings in the console", () => {
     await button("Upload").click();
     await dialog.getByLabel("Files").setInputFiles([textFile("fix.txt", "Encoded now"), textFile("old.txt", "Draft")]);
     await submit("Upload");
-    expect(await downloaded(page, () => button("Download fix.txt").click())).toBe("Encoded now");
+    expect(String(await downloaded(button("Download fix.txt")))).toBe("Encoded now");
     await button("Delete old.txt").click();
     await submit("Delete");
     await button("Edit").click();
@@ -174,7 +168,7 @@ inBrowser("findings in the console", () => {
     for (const [format, sign] of Object.entries(signs)) {
       await button("Export").click();
       await dialog.getByRole("radio", { name: format }).check();
-      const text = await downloaded(page, () => button("Download").click());
+      const text = String(await downloaded(button("Download")));
       expect(text).toContain(sign);
       expect(text).toContain("Weak cipher");
     }

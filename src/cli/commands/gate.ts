@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
+import { GAP_KINDS, SEVERITIES } from "../../client/vocabulary.ts";
 import { examples, listOf, parseId } from "../arguments.ts";
 import { connect, type ServerOptions, withServer } from "../connection.ts";
 import { printResult } from "../output.ts";
-import { GAP_KINDS, SEVERITIES } from "../vocabulary.ts";
 
 interface Options extends ServerOptions {
   failOn?: (typeof SEVERITIES)[number];

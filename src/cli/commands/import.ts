@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { buffer } from "node:stream/consumers";
 import { Command } from "commander";
+import { counted } from "../../core/words.ts";
 import { examples, parseId } from "../arguments.ts";
 import { connect, type ServerOptions, withServer } from "../connection.ts";
 import { cannot, printResult } from "../output.ts";
-import { counted } from "../terminal.ts";
 
 const SKIPS_SHOWN = 20;
 

@@ -1,6 +1,11 @@
 import { Command, Option } from "commander";
+import { GAP_KINDS, SEVERITIES } from "../../client/vocabulary.ts";
+import { listOf, parseId } from "../arguments.ts";
 import { withServer } from "../connection.ts";
-import { GAP_KINDS, parseDuration, parseGapKinds, parseTeam, SEVERITIES } from "./options.ts";
+import { parseDuration } from "./options.ts";
+
+/** A run that was stopped never passes. */
+const ACCEPTABLE_GAPS = GAP_KINDS.filter((kind) => kind !== "stopped");
 
 const NOTES = `
 With no server configured, Sallyport starts on this machine for the length of the scan.
@@ -33,8 +38,8 @@ export const scanCommand: Command = withServer(
     )
     .option(
       "--allow-incomplete <kinds>",
-      `gaps in coverage to accept, with commas: ${GAP_KINDS.join(", ")}`,
-      parseGapKinds,
+      `gaps in coverage to accept, with commas: ${ACCEPTABLE_GAPS.join(", ")}`,
+      listOf(ACCEPTABLE_GAPS),
     )
     .option("--sarif <file>", "save the open findings as SARIF")
     .option(
@@ -48,7 +53,7 @@ export const scanCommand: Command = withServer(
       "--ca-file <file>",
       "a private CA, in PEM. With no server it is trusted for the target; with one, only for the connection to the server",
     )
-    .option("--team <id>", "on a server: the team that owns the pentest", parseTeam),
+    .option("--team <id>", "on a server: the team that owns the pentest", parseId),
 )
   .addHelpText("after", NOTES)
   .action(async (url, options) => (await import("./scan.ts")).scan(url, options));

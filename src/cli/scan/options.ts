@@ -1,18 +1,6 @@
 import { InvalidArgumentError } from "commander";
+import type { SEVERITIES } from "../../client/vocabulary.ts";
 import type { ServerOptions } from "../connection.ts";
-
-/** Worst first. */
-export const SEVERITIES = ["critical", "high", "medium", "low", "info"] as const;
-
-export const GAP_KINDS = [
-  "login_lost",
-  "auth_required",
-  "script_only_app",
-  "operations_unreached",
-  "blocked",
-  "outage",
-  "ceiling",
-] as const;
 
 export interface ScanOptions extends ServerOptions {
   authorizationRef?: string;
@@ -41,17 +29,4 @@ export function parseDuration(text: string): number {
   const ms = Number(amount) * (UNIT_MS[unit] ?? 0);
   if (ms > 0 && ms <= LONGEST_TIMEOUT_MS) return ms;
   throw new InvalidArgumentError("Use a time such as 90s, 20m or 2h, of at most 168h.");
-}
-
-export function parseGapKinds(text: string, earlier: string[] = []): string[] {
-  const kinds = text.split(/[\s,]+/).filter(Boolean);
-  if (kinds.length === 0 || kinds.some((kind) => !GAP_KINDS.some((known) => known === kind))) {
-    throw new InvalidArgumentError(`Choose from ${GAP_KINDS.join(", ")}.`);
-  }
-  return [...earlier, ...kinds];
-}
-
-export function parseTeam(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Use the team's id, which is a number.");
-  return Number(text);
 }

@@ -1,7 +1,8 @@
 import type { Client } from "../../client/client.ts";
+import { counted } from "../../core/words.ts";
 import { toRules } from "../../modules/engagement/rules.ts";
 import { underRules } from "../../modules/plan/under-rules.ts";
-import { counted, printable, type Terminal } from "../terminal.ts";
+import { printable, type Terminal } from "../terminal.ts";
 import type { Job } from "./job.ts";
 
 /** It is drawn here, by the service's own rules: the plan's route needs a pentest, and that would use up quota. */

@@ -1,8 +1,10 @@
 import type { Client } from "../../client/client.ts";
 import type { Output } from "../../client/types.ts";
+import { isOpen, SEVERITIES } from "../../client/vocabulary.ts";
+import { counted } from "../../core/words.ts";
 import { printFindings } from "../findings-table.ts";
-import { counted, printable, type Terminal } from "../terminal.ts";
-import { type ScanOptions, SEVERITIES } from "./options.ts";
+import { printable, type Terminal } from "../terminal.ts";
+import type { ScanOptions } from "./options.ts";
 
 type Finding = Output<"findings.get">;
 type Coverage = Output<"coverage.get">;
@@ -19,10 +21,6 @@ export async function readFindings(client: Client, pentestId: number): Promise<F
   const response = await client.exports.findings({ pentestId, query: { format: "json" } });
   const { data } = (await response.json()) as { data: { vulnerabilities: Finding[] } };
   return data.vulnerabilities.filter((finding) => finding.validation_status !== "failed");
-}
-
-function isOpen({ status }: Finding): boolean {
-  return status === "open" || status === "in_progress";
 }
 
 export function showFindings(findings: Finding[], terminal: Terminal, origin: string): void {

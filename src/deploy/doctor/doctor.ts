@@ -1,8 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { counted, createTerminal, printable } from "../../cli/terminal.ts";
+import { createTerminal, printable } from "../../cli/terminal.ts";
 import { SETTING_NAMES, settingFaults } from "../../core/settings.ts";
+import { counted } from "../../core/words.ts";
 import { deploymentFaults, loadConfiguration, withoutSecrets } from "../configuration.ts";
 import type { Values } from "../env-file.ts";
 import { type Check, type Outcome, runCheck } from "./check.ts";

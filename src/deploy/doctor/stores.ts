@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { createFiles } from "../../adapters/s3.ts";
-import { counted } from "../../cli/terminal.ts";
 import type { Settings } from "../../core/settings.ts";
+import { counted } from "../../core/words.ts";
 import { call, expectStatus } from "../call.ts";
 import { inspectDatabase, withDatabase } from "../database.ts";
 import type { Values } from "../env-file.ts";

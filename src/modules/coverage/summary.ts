@@ -1,3 +1,4 @@
+import { counted } from "../../core/words.ts";
 import type { Reach, RunRow } from "../../db/schema/runs.ts";
 import { gapsOfTests, testsAmong } from "./gaps.ts";
 import type { CoverageSummary, Gap } from "./schemas.ts";
@@ -7,10 +8,6 @@ const MAX_NAMED = 5;
 export interface Assessed {
   gaps: Gap[];
   summary: CoverageSummary;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function named(names: string[]): string {

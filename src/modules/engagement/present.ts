@@ -7,15 +7,24 @@ import type { DomainWithToken } from "./queries.ts";
 import { expiryOf, isCurrent } from "./rules.ts";
 import type { Domain, Roe } from "./schemas.ts";
 
-export function presentRoe(roe: RoeRow): Roe {
-  const { rules } = roe;
+type Limits = Pick<
+  Roe,
+  | `${"allowed" | "denied" | "login"}_domains`
+  | `${"allowed" | "denied"}_cidrs`
+  | "denied_paths"
+  | "allowed_methods"
+  | "allow_mutations"
+  | "forbidden_techniques"
+  | "starts_at"
+  | "ends_at"
+  | "time_windows"
+  | "timezone"
+  | `max_${"rps" | "concurrency" | "requests"}`
+>;
+
+/** Where, when and how hard a run may test: the terms that a report quotes too. */
+export function presentLimits(rules: RoeRow["rules"]): Limits {
   return {
-    id: roe.id,
-    pentest_id: roe.pentestId,
-    version: roe.version,
-    status: roe.status,
-    authorization_ref: roe.authorizationRef,
-    escalation_contacts: roe.escalationContacts,
     allowed_domains: rules.allowedDomains,
     denied_domains: rules.deniedDomains,
     allowed_cidrs: rules.allowedCidrs,
@@ -32,6 +41,19 @@ export function presentRoe(roe: RoeRow): Roe {
     max_rps: rules.maxRps,
     max_concurrency: rules.maxConcurrency,
     max_requests: rules.maxRequests,
+  };
+}
+
+export function presentRoe(roe: RoeRow): Roe {
+  const { rules } = roe;
+  return {
+    id: roe.id,
+    pentest_id: roe.pentestId,
+    version: roe.version,
+    status: roe.status,
+    authorization_ref: roe.authorizationRef,
+    escalation_contacts: roe.escalationContacts,
+    ...presentLimits(rules),
     max_cost_usd: rules.maxCostUsd,
     requires_approval_for: rules.requiresApprovalFor,
     private_hosts: roe.privateHosts,

@@ -4,6 +4,7 @@ import type { Severity } from "../../db/schema/findings.ts";
 import type { Profile } from "../../db/schema/report-settings.ts";
 import { cweName } from "../catalogs/index.ts";
 import { coverageOf } from "../coverage/index.ts";
+import { presentLimits } from "../engagement/index.ts";
 import { riskScore } from "../findings/index.ts";
 import { coverageMatrix } from "./matrix.ts";
 import { overlayOf } from "./overlays.ts";
@@ -18,22 +19,7 @@ function authorisationOf({ rules, ...roe }: RoeRow): Authorisation {
     authorization_ref: roe.authorizationRef,
     activated_at: stamp(roe.activatedAt),
     revoked_at: stamp(roe.revokedAt),
-    allowed_domains: rules.allowedDomains,
-    denied_domains: rules.deniedDomains,
-    allowed_cidrs: rules.allowedCidrs,
-    denied_cidrs: rules.deniedCidrs,
-    denied_paths: rules.deniedPaths,
-    login_domains: rules.loginDomains,
-    allowed_methods: rules.allowedMethods,
-    allow_mutations: rules.allowMutations,
-    forbidden_techniques: rules.forbiddenTechniques,
-    starts_at: rules.startsAt ? stamp(new Date(rules.startsAt)) : null,
-    ends_at: rules.endsAt ? stamp(new Date(rules.endsAt)) : null,
-    time_windows: rules.timeWindows,
-    timezone: rules.timezone,
-    max_rps: rules.maxRps,
-    max_concurrency: rules.maxConcurrency,
-    max_requests: rules.maxRequests,
+    ...presentLimits(rules),
   };
 }
 

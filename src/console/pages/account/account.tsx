@@ -6,12 +6,12 @@ import { useSession } from "../../api/session.ts";
 import { FormButton } from "../../ui/dialog.tsx";
 import type { Entered } from "../../ui/form.tsx";
 import { Card, Page } from "../../ui/page.tsx";
+import { Setting } from "../../ui/setting.tsx";
 import { toast } from "../../ui/toast.tsx";
 import { CurrentPassword, NewPassword } from "../sign-in/fields.tsx";
 import { InvitationsCard } from "../team/received.tsx";
 import { Logins } from "./logins.tsx";
 import { Profile } from "./profile.tsx";
-import { Setting } from "./setting.tsx";
 import { TwoFactor } from "./two-factor.tsx";
 
 function Password(): ReactNode {

@@ -6,8 +6,8 @@ import { Badge } from "../../ui/display.tsx";
 import { Input, Select } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/notice.tsx";
 import { Card } from "../../ui/page.tsx";
+import { Setting } from "../../ui/setting.tsx";
 import { CurrentPassword, UsernameField } from "../sign-in/fields.tsx";
-import { Setting } from "./setting.tsx";
 
 const spaced = (zone: string): string => zone.replaceAll("_", " ");
 

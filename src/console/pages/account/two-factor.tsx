@@ -8,9 +8,9 @@ import { Badge, Code } from "../../ui/display.tsx";
 import { downloadBlob } from "../../ui/download.ts";
 import { Input } from "../../ui/fields.tsx";
 import { Notice } from "../../ui/notice.tsx";
+import { Setting } from "../../ui/setting.tsx";
 import { AppCode, CurrentPassword } from "../sign-in/fields.tsx";
 import { QrCode } from "./qr-code.tsx";
-import { Setting } from "./setting.tsx";
 
 function BackupCodes({ codes, onClose }: { codes: string[]; onClose: () => void }): ReactNode {
   const text = codes.join("\n");

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { SEVERITIES } from "../../../client/vocabulary.ts";
 import { Checkbox, Input, Select, TextArea } from "../../ui/fields.tsx";
 import { EventChoices } from "../webhooks/events.tsx";
 import { type Config, type Connector, PROVIDERS, type Provider } from "./providers.tsx";
@@ -88,7 +89,7 @@ export function ConnectorFields({ provider, events, connector }: FieldsProps): R
         <Select
           name="config.min_severity"
           label="Lowest severity to send"
-          options={["critical", "high", "medium", "low", "info"]}
+          options={SEVERITIES}
           defaultValue={config.min_severity ?? "medium"}
         />
       </div>

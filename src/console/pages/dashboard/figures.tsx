@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
+import { SEVERITIES } from "../../../client/vocabulary.ts";
 import { type Output, useApi } from "../../api/index.ts";
 import { useSession } from "../../api/session.ts";
 import { Bars } from "../../ui/charts/bars.tsx";
@@ -12,7 +13,6 @@ import { Card } from "../../ui/page.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { OPEN_FINDINGS } from "./lists.tsx";
 
-const SEVERITIES = ["critical", "high", "medium", "low", "info"] as const;
 const PERIODS = [14, 30, 90].map((value) => ({ value, label: `Last ${value} days` }));
 
 function sum(values: number[]): number {

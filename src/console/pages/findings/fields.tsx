@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
+import { SEVERITIES } from "../../../client/vocabulary.ts";
 import type { Body } from "../../api/index.ts";
 import { Input, Select, TextArea } from "../../ui/fields.tsx";
 import type { Entered } from "../../ui/form.tsx";
-import { type Finding, SEVERITIES } from "./finding.tsx";
+import type { Finding } from "./finding.tsx";
 
 type Written = Omit<Body<"findings.create">, "affected_asset_value">;
 

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { isOpen } from "../../../client/vocabulary.ts";
 import type { Item, Output, Stale } from "../../api/index.ts";
 import { Badge, Time, type Tone } from "../../ui/display.tsx";
 import { parseTime } from "../../ui/format.ts";
@@ -6,8 +7,6 @@ import "./findings.css";
 
 export type Row = Item<"findings.listAll">;
 export type Finding = Output<"findings.get">;
-
-export const SEVERITIES: Row["severity"][] = ["critical", "high", "medium", "low", "info"];
 
 /** What a change to a finding puts out of date. Proof and provenance stay, which spares the rate limit. */
 export const CHANGED: Stale[] = ["findings.get", "findings.list", "findings.listAll", "comments", "qualityGate"];
@@ -24,10 +23,6 @@ export const PROOF_STATES: Record<Row["validation_status"], [label: string, tone
 export function ProofState({ value }: { value: Row["validation_status"] }): ReactNode {
   const [label, tone] = PROOF_STATES[value];
   return <Badge tone={tone}>{label}</Badge>;
-}
-
-export function isOpen({ status }: Row): boolean {
-  return status === "open" || status === "in_progress";
 }
 
 export function Due({ finding }: { finding: Row }): ReactNode {

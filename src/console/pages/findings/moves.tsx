@@ -1,9 +1,10 @@
 import { Ban, Check, type LucideIcon, Play, RotateCcw, ShieldAlert, UserCheck } from "lucide-react";
 import type { ReactNode } from "react";
+import { isOpen } from "../../../client/vocabulary.ts";
 import { api } from "../../api/index.ts";
 import { Input } from "../../ui/fields.tsx";
 import type { Entered } from "../../ui/form.tsx";
-import { type Finding, idsOf, isOpen, type Row } from "./finding.tsx";
+import { type Finding, idsOf, type Row } from "./finding.tsx";
 import type { Owner } from "./owner.ts";
 
 export interface Terms {

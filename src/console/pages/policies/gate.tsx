@@ -1,5 +1,6 @@
 import { Plus, Trash2 } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { SEVERITIES } from "../../../client/vocabulary.ts";
 import type { Output } from "../../api/index.ts";
 import { Button } from "../../ui/button.tsx";
 import { FormButton } from "../../ui/dialog.tsx";
@@ -11,7 +12,6 @@ import { Table } from "../../ui/table.tsx";
 
 type Rule = Output<"policies.get">["quality_gate_rules"][number];
 
-export const SEVERITIES = ["critical", "high", "medium", "low", "info"] as const;
 const MEASURES: Record<string, string> = {
   max_open: "Open findings",
   max_new: "New findings",

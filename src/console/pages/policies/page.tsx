@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { SEVERITIES } from "../../../client/vocabulary.ts";
 import { type Body, useAction, useApi } from "../../api/index.ts";
 import { useOwnedAction, useOwnedApi } from "../../api/owned.ts";
 import { useSession } from "../../api/session.ts";
@@ -8,7 +9,7 @@ import { words } from "../../ui/format.ts";
 import { Card, Page } from "../../ui/page.tsx";
 import { Loaded } from "../../ui/states.tsx";
 import { toast } from "../../ui/toast.tsx";
-import { Gate, SEVERITIES } from "./gate.tsx";
+import { Gate } from "./gate.tsx";
 import { KillSwitch } from "./kill-switch.tsx";
 
 const AMOUNT = { type: "number", min: 0, step: "any" };

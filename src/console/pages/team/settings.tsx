@@ -7,8 +7,8 @@ import { FormButton } from "../../ui/dialog.tsx";
 import { Input } from "../../ui/fields.tsx";
 import type { Entered } from "../../ui/form.tsx";
 import { Card } from "../../ui/page.tsx";
+import { Setting } from "../../ui/setting.tsx";
 import { toast } from "../../ui/toast.tsx";
-import { Setting } from "../account/setting.tsx";
 import { NameFields, namedBy } from "./fields.tsx";
 import { isSuspended } from "./grants.ts";
 

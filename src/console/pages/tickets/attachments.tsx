@@ -8,7 +8,7 @@ import { Input } from "../../ui/fields.tsx";
 import type { Entered } from "../../ui/form.tsx";
 import { fileSize } from "../../ui/format.ts";
 import { Card } from "../../ui/page.tsx";
-import { Setting } from "../account/setting.tsx";
+import { Setting } from "../../ui/setting.tsx";
 import { authorName, type Ticket } from "./labels.tsx";
 
 export function Attachments({ ticket }: { ticket: Ticket }): ReactNode {

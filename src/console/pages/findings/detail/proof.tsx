@@ -1,12 +1,13 @@
 import { Gavel, RefreshCw } from "lucide-react";
 import type { ReactNode } from "react";
+import { isOpen } from "../../../../client/vocabulary.ts";
 import { type Output, useAction, useApi } from "../../../api/index.ts";
 import { FormButton } from "../../../ui/dialog.tsx";
 import { Time } from "../../../ui/display.tsx";
 import { Choices, TextArea } from "../../../ui/fields.tsx";
 import { Card } from "../../../ui/page.tsx";
 import { Loaded } from "../../../ui/states.tsx";
-import { CHANGED, type Finding, idsOf, isOpen } from "../finding.tsx";
+import { CHANGED, type Finding, idsOf } from "../finding.tsx";
 import { RetestUnderWay, useLatestRetest, Verdict } from "../retest.tsx";
 import { Exchanges } from "./exchanges.tsx";
 import type { PartProps } from "./props.ts";

@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { isOpen } from "../../../../client/vocabulary.ts";
 import { useAction } from "../../../api/index.ts";
 import { useSession } from "../../../api/session.ts";
 import { Facts, Time } from "../../../ui/display.tsx";
@@ -6,7 +7,7 @@ import { Filter } from "../../../ui/fields.tsx";
 import { words } from "../../../ui/format.ts";
 import { Card } from "../../../ui/page.tsx";
 import { toast } from "../../../ui/toast.tsx";
-import { CHANGED, Due, type Finding, idsOf, isOpen } from "../finding.tsx";
+import { CHANGED, Due, type Finding, idsOf } from "../finding.tsx";
 import { assigneeName } from "../owner.ts";
 import { Verdict } from "../retest.tsx";
 import type { PartProps } from "./props.ts";

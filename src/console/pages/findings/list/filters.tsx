@@ -1,18 +1,19 @@
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
+import { SEVERITIES } from "../../../../client/vocabulary.ts";
 import { Button } from "../../../ui/button.tsx";
 import { Filter } from "../../../ui/fields.tsx";
 import { words } from "../../../ui/format.ts";
-import { PROOF_STATES, SEVERITIES } from "../finding.tsx";
+import { PROOF_STATES } from "../finding.tsx";
 import type { Owner } from "../owner.ts";
 import { useKeys } from "./keys.tsx";
 import type { Filters } from "./pages.ts";
 
 const TYPING_MS = 350;
-export const NARROWING: string[] = ["q", "severity", "status", "validation_status", "assigned_to", "overdue"];
+export const NARROWING: readonly string[] = ["q", "severity", "status", "validation_status", "assigned_to", "overdue"];
 export const CLEARED: Filters = Object.fromEntries(NARROWING.map((name) => [name, undefined]));
 
 type Labels = [value: string, label: string][];
-const inWords = (values: string[]): Labels => values.map((value) => [value, words(value)]);
+const inWords = (values: readonly string[]): Labels => values.map((value) => [value, words(value)]);
 
 const STATUSES: Labels = [
   ["open,in_progress", "Still to fix"],

@@ -1,8 +1,9 @@
+import { counted } from "../../../../core/words.ts";
 import type { Methodology } from "../../../../db/schema/reports.ts";
 import type { Payload } from "../../payload.ts";
 import type { Block } from "./model.ts";
 import { incompleteNotice, outcome, period } from "./summary.ts";
-import { code, counted, facts, heading, paragraph, time } from "./words.ts";
+import { code, facts, heading, paragraph, time } from "./words.ts";
 
 export const METHODOLOGY_NAMES: Record<Methodology, string> = {
   wstg: "OWASP Web Security Testing Guide 4.2",

@@ -1,3 +1,4 @@
+import { counted } from "../../../../core/words.ts";
 import type { Audience } from "../../../../db/schema/reports.ts";
 import type { Payload } from "../../payload.ts";
 import { integritySection, letterSection, METHODOLOGY_NAMES, methodSection } from "./assurance.ts";
@@ -7,7 +8,7 @@ import { lookOf } from "./look.ts";
 import type { Block, ReportDocument } from "./model.ts";
 import { scopeSection } from "./scope.ts";
 import { incompleteNotice, period, rankingSection, summarySection } from "./summary.ts";
-import { counted, day, known, label, toDate } from "./words.ts";
+import { day, known, label, toDate } from "./words.ts";
 
 const TITLES: Record<Audience, string> = {
   technical: "Penetration test report",

@@ -1,6 +1,7 @@
+import { counted } from "../../../../core/words.ts";
 import type { Authorisation, Payload, RunReceipt, TrafficTotals } from "../../payload.ts";
 import type { Block } from "./model.ts";
-import { code, counted, facts, heading, label, number, paragraph, time } from "./words.ts";
+import { code, facts, heading, label, number, paragraph, time } from "./words.ts";
 
 const DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 

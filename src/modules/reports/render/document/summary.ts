@@ -1,7 +1,8 @@
+import { counted } from "../../../../core/words.ts";
 import type { Severity } from "../../../../db/schema/findings.ts";
 import type { Payload, ReportedFinding } from "../../payload.ts";
 import type { Block, Cell } from "./model.ts";
-import { counted, day, heading, label, number, paragraph, reference } from "./words.ts";
+import { day, heading, label, number, paragraph, reference } from "./words.ts";
 
 // The schema's own list would bring Drizzle into the render Worker.
 const WORST_FIRST: Severity[] = ["critical", "high", "medium", "low", "info"];

@@ -8,10 +8,6 @@ export function number(value: number): string {
   return NUMBER.format(value);
 }
 
-export function counted(value: number, noun: string): string {
-  return `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-}
-
 /** `in_progress` becomes `In progress`. */
 export function label(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1).replaceAll("_", " ");

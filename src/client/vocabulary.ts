@@ -11,3 +11,7 @@ export const GAP_KINDS = [
   "ceiling",
   "stopped",
 ] as const;
+
+export function isOpen({ status }: { status: string }): boolean {
+  return status === "open" || status === "in_progress";
+}
