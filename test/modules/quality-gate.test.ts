@@ -40,6 +40,32 @@ test("each rule passes at its limit and fails just past it", async () => {
   });
 });
 
+test("each pentest's overdue count follows its findings as they change", async () => {
+  const first = await filingDesk();
+  const second = await filingDesk(first.tenant);
+  const overdue = () =>
+    Promise.all(
+      [first, second].map(async ({ api, path }) => {
+        const { summary } = await ok(api.post(`${path}/quality-gate`, { rules: [{ max_overdue: 0 }] }));
+        return summary.overdue_count;
+      }),
+    );
+  const { id } = await first.plant("Long overdue", "due_date = '2020-01-01'");
+  await first.plant("Just overdue", "due_date = now()");
+  expect(await overdue()).toEqual([2, 0]);
+  await second.file("Long overdue");
+  expect(await overdue()).toEqual([2, 1]);
+  for (const [change, counts] of [
+    ["status = 'accepted_risk'", [1, 0]],
+    ["status = 'open', due_date = '2021-01-01'", [2, 1]],
+    ["due_date = now() + interval '1 hour'", [1, 0]],
+    ["due_date = '2020-01-01', deleted_at = now()", [1, 0]],
+  ] as const) {
+    await first.tenant.stack.sql(`update findings set ${change} where id = $1`, [id]);
+    expect(await overdue(), change).toEqual(counts);
+  }
+});
+
 test("a rule that cannot be understood is refused, and never passes", async () => {
   const { api, path } = await filingDesk();
   const judge = async (body: object) => (await api.post(`${path}/quality-gate`, body)).status;

@@ -135,6 +135,18 @@ export const findings = pgTable(
       .on(table.ownerId, rankOf(table.severity, SEVERITIES), table.id)
       .where(sql`deleted_at is null`),
     index("findings_oldest_first").on(table.ownerId, table.id).where(sql`deleted_at is null`),
+    // Ties are worst first in both directions, so an index cannot be read backwards for the other.
+    ...Object.entries({
+      priority: rankOf(table.priority, PRIORITIES),
+      cvss: table.cvssBaseScore,
+      due_date: table.dueDate,
+    }).flatMap(([name, key]) =>
+      ["asc", "desc"].map((way) =>
+        index(`findings_by_${name}_${way}`)
+          .on(table.ownerId, sql`${key} ${sql.raw(way)} nulls last`, rankOf(table.severity, SEVERITIES), table.id)
+          .where(sql`deleted_at is null`),
+      ),
+    ),
     index("findings_due")
       .on(table.ownerId, table.dueDate)
       .where(sql`due_date is not null and status in ('open', 'in_progress')`),
@@ -211,6 +223,19 @@ export const findingDays = pgTable(
     due: integer().notNull(),
   },
   (table) => [index().on(table.ownerId, table.day)],
+);
+
+/** How many of a pentest's outstanding findings are due on each UTC day, kept by triggers. A day's rows are to be added up. */
+export const pentestDueDays = pgTable(
+  "pentest_due_days",
+  {
+    id: identity(),
+    ownerId: integer().notNull(),
+    pentestId: integer().notNull(),
+    day: date().notNull(),
+    due: integer().notNull(),
+  },
+  (table) => [index().on(table.ownerId, table.pentestId, table.day)],
 );
 
 export type FindingRow = typeof findings.$inferSelect;

@@ -1,10 +1,9 @@
-import { and, count, eq, inArray, notExists, type SQL } from "drizzle-orm";
-import { alias } from "drizzle-orm/pg-core";
+import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { z } from "zod";
 import { invalid } from "../../core/errors.ts";
 import { type Database, one } from "../../db/database.ts";
-import { findings, sightings } from "../../db/schema/findings.ts";
-import { type PentestRow, pentests } from "../../db/schema/pentests.ts";
+import { findings, pentestDueDays, SEVERITIES, type Severity, sightings } from "../../db/schema/findings.ts";
+import type { PentestRow } from "../../db/schema/pentests.ts";
 import type { GateRule } from "../../db/schema/policies.ts";
 import type { RunRow } from "../../db/schema/runs.ts";
 import { coverageOf, testsOf } from "../coverage/index.ts";
@@ -17,22 +16,41 @@ function seenBy(pentest: PentestRow): SQL | undefined {
   return and(eq(sightings.pentestId, pentest.id), eq(findings.ownerId, pentest.ownerId));
 }
 
+/** Past days come from counters, so only the findings that fell due today are read. */
+async function countOverdue(db: Database, pentest: PentestRow): Promise<number> {
+  const { ownerId, pentestId, day, due } = pentestDueDays;
+  const { rows } = await db.execute<{ overdue: number }>(sql`select ((
+      select coalesce(sum(${due}), 0) from ${pentestDueDays}
+      where ${ownerId} = ${pentest.ownerId} and ${pentestId} = ${pentest.id} and ${day} < (now() at time zone 'UTC')::date
+    ) + (
+      select count(*) from ${findings} join ${sightings} on ${sightings.findingId} = ${findings.id}
+      where ${seenBy(pentest)} and ${OVERDUE} and ${findings.dueDate} >= date_trunc('day', now(), 'UTC')
+    ))::int as overdue`);
+  return one(rows).overdue;
+}
+
+/** With the rank on both sides, the two pentests are compared within one index, and only new findings are read. */
+function unseenBy(pentest: PentestRow, baselineId: number, severity: Severity): SQL {
+  const rank = SEVERITIES.indexOf(severity) + 1;
+  return sql`select ${baselineId}::int as "baselineId", ${severity}::text as severity, count(*)::int as count
+    from ${sightings} join ${findings} on ${findings.id} = ${sightings.findingId}
+    where ${seenBy(pentest)} and ${sightings.severityRank} = ${rank} and ${OUTSTANDING} and not exists (
+      select from ${sightings} earlier where earlier.pentest_id = ${baselineId} and earlier.severity_rank = ${rank}
+        and earlier.finding_id = ${sightings.findingId})`;
+}
+
 async function unseenByBaselines(db: Database, pentest: PentestRow, rules: GateRule[]): Promise<Unseen[]> {
-  const baselineIds = rules.flatMap((rule) => Number(rule.baseline_pentest_id) || []);
-  if (baselineIds.length === 0) return [];
-  const earlier = alias(sightings, "earlier");
-  const inBaseline = and(eq(earlier.pentestId, pentests.id), eq(earlier.findingId, findings.id));
-  const [unseen] = await Promise.all([
-    db
-      .select({ baselineId: pentests.id, severity: findings.severity, count: count() })
-      .from(sightings)
-      .innerJoin(findings, eq(findings.id, sightings.findingId))
-      .innerJoin(pentests, inArray(pentests.id, baselineIds))
-      .where(and(seenBy(pentest), OUTSTANDING, notExists(db.select().from(earlier).where(inBaseline))))
-      .groupBy(pentests.id, findings.severity),
+  const counts = rules.flatMap((rule) => {
+    const baselineId = Number(rule.baseline_pentest_id);
+    const severity = SEVERITIES.find((known) => known === rule.severity);
+    return baselineId && severity ? [unseenBy(pentest, baselineId, severity)] : [];
+  });
+  if (counts.length === 0) return [];
+  const [{ rows }] = await Promise.all([
+    db.execute<Unseen>(sql.join(counts, sql` union all `)),
     assertBaselinesExist(db, pentest.ownerId, rules),
   ]);
-  return unseen;
+  return rows;
 }
 
 async function rulesInForce(db: Database, ownerId: number, given?: GateRule[] | null): Promise<GateRule[]> {
@@ -58,14 +76,10 @@ export async function evaluateGate(
     pendingRules,
     testsOf(db, pentest.id),
     countsOfPentest(db, pentest),
-    db
-      .select({ count: count() })
-      .from(sightings)
-      .innerJoin(findings, eq(findings.id, sightings.findingId))
-      .where(and(seenBy(pentest), OVERDUE)),
+    countOverdue(db, pentest),
     pendingRules.then((rules) => unseenByBaselines(db, pentest, rules)),
   ]);
-  const figures = figuresOf(counts, one(overdue).count);
+  const figures = figuresOf(counts, overdue);
   const failures = rules.flatMap((rule) => failuresOf(rule, figures, unseen));
   const coverage = coverageOf(tests.map((run) => asSeenWith(pentest, run))).summary;
   const kinds = coverage.gap_kinds;

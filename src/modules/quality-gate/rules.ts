@@ -7,11 +7,11 @@ import type { Failure, GateResult } from "./schemas.ts";
 type Figures = Omit<GateResult["summary"], "coverage_gaps">;
 
 /** Open findings of one severity that a baseline did not see. */
-export interface Unseen {
+export type Unseen = {
   baselineId: number;
   severity: Severity;
   count: number;
-}
+};
 
 /** With nothing to do, all of it is done. */
 function rate(part: number, whole: number): number {

@@ -19,11 +19,12 @@ interface Keys {
 function orderOf({ sort }: Filter, { id, rank }: Keys): SQL[] {
   const way = sql.raw(sort.startsWith("-") ? "desc" : "asc");
   const byId = sql`${id} ${way}`;
-  const thenWorst = [sql`${rank}`, sql`${id}`];
   if (sort.endsWith("severity")) return [sql`${rank} ${way}`, byId];
   if (sort.endsWith("created_at")) return [byId];
-  if (sort.endsWith("priority")) return [sql`${rankOf(findings.priority, PRIORITIES)} ${way}`, ...thenWorst];
-  return [sql`${sort.endsWith("cvss") ? findings.cvssBaseScore : findings.dueDate} ${way} nulls last`, ...thenWorst];
+  // These three are read from the owner's indexes, for a pentest's list too.
+  const value = sort.endsWith("cvss") ? findings.cvssBaseScore : findings.dueDate;
+  const key = sort.endsWith("priority") ? rankOf(findings.priority, PRIORITIES) : value;
+  return [sql`${key} ${way} nulls last`, rankOf(findings.severity, SEVERITIES), sql`${findings.id}`];
 }
 
 function ofSeverity({ severity }: Filter, { rank }: Keys): SQL | undefined {
@@ -37,7 +38,7 @@ export async function listFindings(
   filter: Filter,
 ): Promise<z.output<typeof FindingPage>> {
   const keys = { id: sightings.findingId, rank: sightings.severityRank };
-  const sighted = eq(findings.id, sightings.findingId);
+  const sighted = and(eq(findings.id, sightings.findingId), eq(findings.ownerId, pentest.ownerId));
   const wanted = and(eq(sightings.pentestId, pentest.id), ofSeverity(filter, keys), matching(filter, caller.userId));
   const [rows, counts, [scanned]] = await Promise.all([
     db
