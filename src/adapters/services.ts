@@ -27,6 +27,8 @@ export function wire(worker: string, env: object): Wiring {
   const bindings = env as Bindings;
   const postgres = connectPostgres(settings);
   const vault = createVault(settings.ENCRYPTION_KEYS);
+  const limiter = createLimiter(settings);
+  const egress = { targets: createEgress(settings, "targets"), webhooks: createEgress(settings, "webhooks") };
 
   return (lifetime, logFields) => {
     const log = createLog(settings.LOG_LEVEL, { worker, ...logFields });
@@ -43,8 +45,8 @@ export function wire(worker: string, env: object): Wiring {
       files: createFiles(settings),
       scheduler: createScheduler(settings),
       mailer: createMailer(settings),
-      limiter: createLimiter(settings),
-      egress: { targets: createEgress(settings, "targets"), webhooks: createEgress(settings, "webhooks") },
+      limiter,
+      egress,
       runs: createRunControl(bindings.RUNS),
       languageModel,
       render(request) {

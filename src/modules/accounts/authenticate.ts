@@ -1,4 +1,3 @@
-import { and, eq, gt, inArray, isNull, or, type SQL, sql } from "drizzle-orm";
 import { apiKeyHash } from "../../core/api-key.ts";
 import type { Account, Caller, Credential } from "../../core/caller.ts";
 import type { Services } from "../../core/context.ts";
@@ -6,14 +5,10 @@ import { ApiError } from "../../core/errors.ts";
 import { PERMISSIONS } from "../../core/permissions.ts";
 import { permissionsOfRole } from "../../core/roles.ts";
 import { fromNow, MINUTE } from "../../core/time.ts";
-import { sessions, users } from "../../db/schema/accounts.ts";
-import { apiTokens } from "../../db/schema/api-tokens.ts";
-import { owners, tiers } from "../../db/schema/owners.ts";
-import { members, roles } from "../../db/schema/teams.ts";
-import { tierInForce } from "../owners/index.ts";
 import { noteTokenUse } from "../tokens/index.ts";
 import { sessionOfAccessToken } from "./access-token.ts";
 import { noteLoginUse } from "./actions/sessions.ts";
+import { accountsOfCredential } from "./credential-query.ts";
 
 const USE_NOTED_EVERY = 5 * MINUTE;
 
@@ -39,55 +34,12 @@ async function presented({ settings }: Services, headers: Headers, at: Date): Pr
   throw unauthenticated("The JWT is not valid, or has expired.");
 }
 
-/** One row for the user's own account and one for each team, in a single round trip. */
+/** Reads the credential afresh, in a single round trip, so a revocation holds from the next request. */
 export async function authenticate(services: Services, headers: Headers, presentedAt: Date): Promise<Caller> {
   const { db } = services;
   const given = await presented(services, headers, presentedAt);
-  const now = new Date();
-  const token: SQL | undefined =
-    "tokenHash" in given
-      ? and(eq(apiTokens.secretHash, given.tokenHash), or(isNull(apiTokens.expiresAt), gt(apiTokens.expiresAt, now)))
-      : sql`false`;
-  const holder =
-    "sessionId" in given
-      ? db
-          .select({ id: sessions.userId })
-          .from(sessions)
-          .where(and(eq(sessions.id, given.sessionId), gt(sessions.expiresAt, now)))
-      : db.select({ id: apiTokens.userId }).from(apiTokens).where(token);
-  const { id, permissions, teamIds, expiresAt, lastUsedAt } = apiTokens;
-  const rows = await db
-    .select({
-      user: {
-        id: users.id,
-        email: users.email,
-        username: users.username,
-        verifiedAt: users.emailVerifiedAt,
-        operator: users.operator,
-      },
-      token: { id, permissions, teamIds, expiresAt, lastUsedAt },
-      login: { id: sessions.id, lastUsedAt: sessions.lastUsedAt },
-      owner: {
-        id: owners.id,
-        kind: owners.kind,
-        privateTargets: owners.privateTargets,
-        billingStatus: owners.billingStatus,
-      },
-      role: { id: roles.id, builtIn: roles.builtIn, permissions: roles.permissions },
-      tier: tiers,
-    })
-    .from(users)
-    .leftJoin(apiTokens, token)
-    .leftJoin(sessions, "sessionId" in given ? eq(sessions.id, given.sessionId) : sql`false`)
-    .innerJoin(
-      owners,
-      sql`${owners.id} = any(array(select team_id from ${members} where user_id = ${users.id}) || ${users.id})`,
-    )
-    .leftJoin(members, and(eq(members.teamId, owners.id), eq(members.userId, users.id)))
-    .leftJoin(roles, eq(roles.id, members.roleId))
-    .leftJoin(tiers, tierInForce)
-    .where(inArray(users.id, holder))
-    .orderBy(owners.id);
+  const kind = "tokenHash" in given ? "token" : "session";
+  const rows = await accountsOfCredential(db, kind).execute({ ...given, now: new Date().toISOString() });
   const [first] = rows;
   if (!first)
     throw unauthenticated(
@@ -99,7 +51,7 @@ export async function authenticate(services: Services, headers: Headers, present
   if (row && (row.lastUsedAt ?? 0) < fromNow(-USE_NOTED_EVERY)) services.defer(noteTokenUse(db, row.id));
   const granted = PERMISSIONS.filter((permission) => row?.permissions?.includes(permission) ?? true);
   const credential: Credential = {
-    kind: row ? "token" : "session",
+    kind,
     id: "sessionId" in given ? given.sessionId : (row?.id ?? 0),
     unscoped: !row?.permissions && !row?.teamIds,
     teamIds: row?.teamIds ?? null,

@@ -1,11 +1,14 @@
-import { and, eq, gt, inArray } from "drizzle-orm";
+import { and, eq, gt, inArray, type Placeholder, type SQLWrapper } from "drizzle-orm";
 import type { Database } from "../../db/database.ts";
 import { type FindingRow, findingCounts, SEVERITIES } from "../../db/schema/findings.ts";
 import { type RiskScore, riskScore } from "./risk.ts";
 
 export type Count = typeof findingCounts.$inferSelect;
 
-export function countsOfPentest(db: Database, pentest: { id: number; ownerId: number }): Promise<Count[]> {
+export function countsOfPentest(
+  db: Database,
+  pentest: Record<"id" | "ownerId", number | Placeholder>,
+): Promise<Count[]> & SQLWrapper {
   const { ownerId, pentestId, count } = findingCounts;
   return db
     .select()

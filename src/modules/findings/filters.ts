@@ -42,6 +42,10 @@ export function isCounted({ assigned_to, overdue, q }: Filter): boolean {
   return assigned_to === undefined && overdue === undefined && !q;
 }
 
+export function isFiltered({ page, per_page, sort, ...conditions }: Filter): boolean {
+  return Object.values(conditions).some((condition) => condition !== undefined);
+}
+
 export function countedTotal(counts: Count[], { severity, status, validation_status }: Filter): number {
   const allows = <Word>(words: Word[] | undefined, word: Word): boolean => words?.includes(word) ?? true;
   return total(

@@ -1,10 +1,12 @@
-import { and, eq, isNull } from "drizzle-orm";
+import { and, eq, isNull, sql } from "drizzle-orm";
+import { ownerIds } from "../../core/caller.ts";
 import type { Context, Transaction } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";
 import { Id } from "../../core/fields.ts";
+import { builtOnce } from "../../db/built-once.ts";
 import { type FindingRow, findings, sightings } from "../../db/schema/findings.ts";
 import { pentests } from "../../db/schema/pentests.ts";
-import { PentestPath, visibleTo } from "../pentests/index.ts";
+import { PentestPath, VISIBLE } from "../pentests/index.ts";
 
 export const FindingPath = PentestPath.extend({ findingId: Id });
 
@@ -24,23 +26,27 @@ export async function lockFinding(tx: Transaction, { id, pentestId, assetId }: S
   return { ...found(finding, "The finding"), pentestId, assetId };
 }
 
-export async function findingInPath(
-  ctx: Context,
-  path: { pentestId: number; findingId: number },
-): Promise<SeenFinding> {
-  const [row] = await ctx.db
+const visibleFinding = builtOnce((db) =>
+  db
     .select({ finding: findings, assetId: sightings.assetId })
     .from(sightings)
     .innerJoin(pentests, eq(pentests.id, sightings.pentestId))
     .innerJoin(findings, eq(findings.id, sightings.findingId))
     .where(
       and(
-        eq(sightings.pentestId, path.pentestId),
-        eq(sightings.findingId, path.findingId),
-        visibleTo(ctx.caller),
+        eq(sightings.pentestId, sql.placeholder("pentestId")),
+        eq(sightings.findingId, sql.placeholder("findingId")),
+        VISIBLE,
         isNull(findings.deletedAt),
       ),
-    );
+    ),
+);
+
+export async function findingInPath(
+  ctx: Context,
+  path: { pentestId: number; findingId: number },
+): Promise<SeenFinding> {
+  const [row] = await visibleFinding(ctx.db).execute({ ...path, ownerIds: ownerIds(ctx.caller) });
   const { finding, assetId } = found(row, "The finding");
   return { ...finding, pentestId: path.pentestId, assetId };
 }

@@ -1,14 +1,17 @@
-import { and, count, desc, eq, inArray, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { and, count, desc, eq, getTableColumns, inArray, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import type { z } from "zod";
 import type { Context } from "../../../core/context.ts";
 import { offsetOf, toPage } from "../../../core/pagination.ts";
-import { findings, PRIORITIES, rankOf, SEVERITIES, sightings } from "../../../db/schema/findings.ts";
+import { builtOnce } from "../../../db/built-once.ts";
+import { type Database, one } from "../../../db/database.ts";
+import { jsonRows } from "../../../db/json-rows.ts";
+import { findingCounts, findings, PRIORITIES, rankOf, SEVERITIES, sightings } from "../../../db/schema/findings.ts";
 import { owners } from "../../../db/schema/owners.ts";
 import { type PentestRow, pentests } from "../../../db/schema/pentests.ts";
 import { countsOfOwners, countsOfPentest, riskOf } from "../counts.ts";
-import { countedTotal, type Filter, isCounted, matching } from "../filters.ts";
+import { countedTotal, type Filter, isCounted, isFiltered, matching } from "../filters.ts";
 import { LIST_COLUMNS, presentListRow } from "../present.ts";
-import type { FindingPage, OverallPage } from "../schemas.ts";
+import { type FindingPage, FindingQuery, type OverallPage } from "../schemas.ts";
 
 /** Where a list finds a finding's id and the rank of its severity in an index. */
 interface Keys {
@@ -32,25 +35,49 @@ function ofSeverity({ severity }: Filter, { rank }: Keys): SQL | undefined {
   return ranks && inArray(rank, ranks);
 }
 
+const SIGHTED = and(eq(findings.id, sightings.findingId), eq(findings.ownerId, sql.placeholder("ownerId")));
+const SIGHTING_KEYS: Keys = { id: sightings.findingId, rank: sightings.severityRank };
+
+function ofPentest(filter: Filter, userId: number): SQL | undefined {
+  const seen = eq(sightings.pentestId, sql.placeholder("id"));
+  return and(seen, ofSeverity(filter, SIGHTING_KEYS), matching(filter, userId));
+}
+
+/** A page and the pentest's counters, in one statement. It takes the pentest's `id` and `ownerId`, `limit` and `offset`. */
+function pageStatement(db: Database, filter: Filter, userId: number) {
+  const page = db
+    .select(LIST_COLUMNS)
+    .from(sightings)
+    .innerJoin(findings, SIGHTED)
+    .where(ofPentest(filter, userId))
+    .orderBy(...orderOf(filter, SIGHTING_KEYS))
+    .limit(sql.placeholder("limit"))
+    .offset(sql.placeholder("offset"));
+  const counts = countsOfPentest(db, { id: sql.placeholder("id"), ownerId: sql.placeholder("ownerId") });
+  return db
+    .select({ rows: jsonRows(LIST_COLUMNS, page), counts: jsonRows(getTableColumns(findingCounts), counts) })
+    .from(sql`(select) as once`);
+}
+
+const unfilteredPage = builtOnce((db, sort: Filter["sort"]) => pageStatement(db, FindingQuery.parse({ sort }), 0));
+
 export async function listFindings(
   { db, caller }: Context,
-  pentest: PentestRow,
+  { id, ownerId }: PentestRow,
   filter: Filter,
 ): Promise<z.output<typeof FindingPage>> {
-  const keys = { id: sightings.findingId, rank: sightings.severityRank };
-  const sighted = and(eq(findings.id, sightings.findingId), eq(findings.ownerId, pentest.ownerId));
-  const wanted = and(eq(sightings.pentestId, pentest.id), ofSeverity(filter, keys), matching(filter, caller.userId));
-  const [rows, counts, [scanned]] = await Promise.all([
-    db
-      .select(LIST_COLUMNS)
-      .from(sightings)
-      .innerJoin(findings, sighted)
-      .where(wanted)
-      .orderBy(...orderOf(filter, keys))
-      .limit(filter.per_page)
-      .offset(offsetOf(filter)),
-    countsOfPentest(db, pentest),
-    isCounted(filter) ? [] : db.select({ total: count() }).from(sightings).innerJoin(findings, sighted).where(wanted),
+  const values = { id, ownerId, limit: filter.per_page, offset: offsetOf(filter) };
+  const statement = isFiltered(filter) ? pageStatement(db, filter, caller.userId) : unfilteredPage(db, filter.sort);
+  const [{ rows, counts }, [scanned]] = await Promise.all([
+    statement.execute(values).then(one),
+    isCounted(filter)
+      ? []
+      : db
+          .select({ total: count() })
+          .from(sightings)
+          .innerJoin(findings, SIGHTED)
+          .where(ofPentest(filter, caller.userId))
+          .execute(values),
   ]);
   const total = scanned?.total ?? countedTotal(counts, filter);
   return { ...toPage(rows.map(presentListRow), total, filter), risk_score: riskOf(counts) };
