@@ -51,8 +51,9 @@ export async function startRuntime(options: {
   port: number;
   log: WriteLog;
   shielded?: boolean;
+  inspectorPort?: number;
 }): Promise<Runtime> {
-  const { dir, port, log } = options;
+  const { dir, port, log, inspectorPort } = options;
   await assertPortFree(port);
   const [api, stream, jobs, render] = [
     readBundle("api"),
@@ -63,6 +64,7 @@ export async function startRuntime(options: {
   const configure = (prepare: (bundle: Bundle) => Bundle): MiniflareOptions => ({
     host: LOOPBACK,
     port,
+    inspectorPort,
     cf: false,
     log: new NoOpLog(),
     durableObjectsPersist: dir,
@@ -120,6 +122,7 @@ export async function startRuntime(options: {
       ports: [
         ...Object.values(origins).map((origin) => Number(new URL(origin).port || 80)),
         ...servers.map((server) => (server.address() as AddressInfo).port),
+        ...(inspectorPort ? [inspectorPort] : []),
       ],
       async load(bindings) {
         await observe(() => miniflare.setOptions(configure((bundle) => ({ ...bundle, bindings }))));

@@ -76,7 +76,9 @@ async function boot({ port, env, ...options }: StackOptions, defer: Defer): Prom
   const logFile = join(dataDir, "sallyport.log");
   const log = openLog(logFile);
 
-  const runtime = await startRuntime({ dir: join(dataDir, "runs"), port, log, shielded: options.shielded });
+  const inspectorPort = inspectorPortOf(env.INSPECTOR_PORT);
+  const dir = join(dataDir, "runs");
+  const runtime = await startRuntime({ dir, port, log, shielded: options.shielded, inspectorPort });
   defer(runtime.close);
   const ownEndpoints = runtime.ports.map((taken) => `${LOOPBACK}:${taken}`);
   const own: Own = async (starting) => {
@@ -148,6 +150,12 @@ async function boot({ port, env, ...options }: StackOptions, defer: Defer): Prom
     api_key: secrets.operatorApiKey,
   };
   return { ready, settings, logFile, crashed: runtime.crashed };
+}
+
+function inspectorPortOf(text: string | undefined): number | undefined {
+  if (!text) return undefined;
+  if (/^[1-9]\d*$/.test(text) && Number(text) < 2 ** 16) return Number(text);
+  throw new Error("INSPECTOR_PORT must be a port from 1 to 65535.");
 }
 
 async function runInReverse(cleanUps: (() => unknown)[]): Promise<void> {

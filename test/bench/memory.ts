@@ -1,0 +1,95 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+import { setTimeout as pause } from "node:timers/promises";
+import { WebSocket } from "ws";
+import { type PrivateStack, spawnStack } from "../support/stack.ts";
+
+const LOOK_EVERY_MS = 20;
+const MB = 2 ** 20;
+
+export interface InspectedStack extends PrivateStack {
+  inspector: string;
+}
+
+export interface Measured<Result> {
+  result: Result;
+  /** Without the time that the forced collections took. */
+  seconds: number;
+  /** In MB: heap and buffers after a full collection, before the work and at most during it. */
+  idle: number;
+  live: number;
+  /** In MB: the most seen between collections, garbage included. */
+  withGarbage: number;
+}
+
+/** A stack whose runtime has its inspector open on loopback. */
+export async function inspectedStack(env: Record<string, string> = {}): Promise<InspectedStack> {
+  const probe = createServer();
+  await once(probe.listen(0, "127.0.0.1"), "listening");
+  const { port } = probe.address() as AddressInfo;
+  await once(probe.close(), "close");
+  const stack = await spawnStack({ env: { ...env, LOG_LEVEL: "error", INSPECTOR_PORT: `${port}` } });
+  return Object.assign(stack, { inspector: `ws://127.0.0.1:${port}` });
+}
+
+async function connect(url: string) {
+  const socket = new WebSocket(url);
+  await once(socket, "open");
+  const waiting = new Map<number, (reply: any) => void>();
+  socket.on("message", (data) => {
+    const reply = JSON.parse(String(data));
+    waiting.get(reply.id)?.(reply);
+  });
+  async function ask(method: string, params?: object): Promise<any> {
+    const id = waiting.size + 1;
+    socket.send(JSON.stringify({ id, method, params }));
+    const { result, error } = await new Promise<any>((resolve) => waiting.set(id, resolve));
+    if (error) throw new Error(`${method}: ${error.message}`);
+    return result;
+  }
+  return { ask, close: () => socket.terminate() };
+}
+
+/**
+ * Watches one Worker's isolate while `work` runs. The inspector answers only between turns of the event loop, so what
+ * one turn allocates and drops is seen as garbage or not at all.
+ */
+export async function measure<Result>(
+  stack: InspectedStack,
+  worker: "api" | "stream" | "render",
+  work: () => Promise<Result>,
+): Promise<Measured<Result>> {
+  const { ask, close } = await connect(`${stack.inspector}/core:user:sallyport-${worker}`);
+  async function used(): Promise<number> {
+    const { usedSize, embedderHeapUsedSize, backingStorageSize } = await ask("Runtime.getHeapUsage");
+    return Math.round((usedSize + embedderHeapUsedSize + backingStorageSize) / MB);
+  }
+  // workerd does not answer `collectGarbage`, but V8 collects in full before it gives a sampling profile.
+  await ask("HeapProfiler.startSampling", { samplingInterval: 2 ** 30 });
+  const collect = () => ask("HeapProfiler.getSamplingProfile");
+
+  await collect();
+  const idle = await used();
+  let [live, withGarbage, collecting, working] = [idle, idle, 0, true];
+  async function watch(): Promise<void> {
+    for (let collectAt = 0; working; await pause(LOOK_EVERY_MS)) {
+      const now = await used();
+      withGarbage = Math.max(withGarbage, now);
+      if (now <= live || performance.now() < collectAt) continue;
+      const began = performance.now();
+      await collect();
+      const took = performance.now() - began;
+      live = Math.max(live, await used());
+      collecting += took;
+      collectAt = performance.now() + 4 * took;
+    }
+  }
+  const started = performance.now();
+  const finished = work().finally(() => {
+    working = false;
+  });
+  const [result] = await Promise.all([finished, watch()]).finally(() =>
+    ask("HeapProfiler.stopSampling").finally(close),
+  );
+  return { result, seconds: (performance.now() - started - collecting) / 1000, idle, live, withGarbage };
+}
