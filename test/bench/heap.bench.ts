@@ -14,7 +14,6 @@ import { type InspectedStack, inspectedStack, type Measured, measure } from "./m
 const SCALE = Number(process.env.BENCH_SCALE ?? 1);
 const MB = 2 ** 20;
 const READERS = 200;
-const STALLED_REPLAYS = 50;
 const LINKS_PER_PAGE = 20;
 const PROSE = "The value of this parameter is written into the page without being encoded. ";
 
@@ -25,28 +24,29 @@ beforeAll(async () => {
   stack = await inspectedStack({ RATE_LIMIT_FACTOR: "1000" });
 }, 120_000);
 afterAll(() => {
-  printFigures("Large work, and the memory of its Worker", stack, rows);
+  printFigures("Large work. Costs per unit are ratios to a fifth of the size", stack, rows);
   return stack.stop();
 }, 60_000);
 
-const memoryOf = ({ idle, live, withGarbage }: Measured<unknown>) => ({
+const figuresOf = ({ seconds, cpuSeconds, idle, live, withGarbage }: Measured<unknown>) => ({
+  Seconds: +seconds.toFixed(1),
+  "CPU, s": +cpuSeconds.toFixed(1),
   "Before, MB": idle,
   "Live, MB": live,
   "With garbage, MB": withGarbage,
 });
 
-/** Does the work at a fifth of the size and in full. Linear time gives a ratio of 1 or less. */
-async function compare<Result>(name: string, full: number, work: (size: number) => Promise<Measured<Result>>) {
+/** Does the work at a fifth of the size and in full. Costs per unit are the full size's to the fifth's: 1 is linear, 5 quadratic. */
+async function compare(name: string, full: number, work: (size: number) => Promise<Measured<unknown>>) {
   const size = Math.round(full * SCALE);
   const [fifth, whole] = [await work(Math.round(size / 5)), await work(size)];
   rows[name] = {
     Size: size,
-    Seconds: +whole.seconds.toFixed(1),
-    "Time per unit, to a fifth": +(whole.seconds / fifth.seconds / 5).toFixed(2),
+    ...figuresOf(whole),
+    "Time per unit": +(whole.seconds / fifth.seconds / 5).toFixed(2),
+    "CPU per unit": +(whole.cpuSeconds / fifth.cpuSeconds / 5).toFixed(2),
     "Live at a fifth, MB": fifth.live,
-    ...memoryOf(whole),
   };
-  return whole.result;
 }
 
 const COUNT_IN: Record<string, (text: string) => number> = {
@@ -146,23 +146,13 @@ async function digestOf(response: Response): Promise<string> {
 }
 
 test("crawl", async () => {
-  const { tenant, id } = await compare("Crawl, pages", 5000, async (pages) => {
+  await compare("Crawl, pages", 5000, async (pages) => {
     const site = await treeOfPages(pages);
     const measured = await measure(stack, "stream", async () => (await site.crawl()).end());
     expect(measured.result.type).toBe("complete");
     expect([...site.unread]).toEqual([]);
-    return { ...measured, result: site };
+    return measured;
   });
-
-  // The sockets' own buffers would take a short log whole, so this long one shows what a stalled reader costs.
-  const { length } = await (await open(tenant, id)).text();
-  const stalled = await measure(stack, "stream", async () => {
-    const responses = await Promise.all(Array.from({ length: STALLED_REPLAYS }, () => open(tenant, id)));
-    await digestOf(await open(tenant, id));
-    return responses;
-  });
-  await Promise.all(stalled.result.map((response) => response.body!.cancel()));
-  rows[`${STALLED_REPLAYS} stalled readers of its log, bytes`] = { Size: length, ...memoryOf(stalled) };
 });
 
 test("streams", async () => {
@@ -170,7 +160,7 @@ test("streams", async () => {
   const opened = new Promise<void>((resolve) => {
     begin = resolve;
   });
-  const { tenant, id, crawl } = await treeOfPages(Math.round(200 * SCALE), opened);
+  const { tenant, id, crawl } = await treeOfPages(Math.round(300 * SCALE), opened);
   await (await crawl()).drop();
   const measured = await measure(stack, "stream", async () => {
     const [stalled, ...others] = await Promise.all(Array.from({ length: READERS }, () => open(tenant, id)));
@@ -186,7 +176,6 @@ test("streams", async () => {
   expect([...digests, await digestOf(stalled)]).toEqual(Array(READERS).fill(whole));
   rows[`${READERS} streams, events`] = {
     Size: numbers.length,
-    Seconds: +measured.seconds.toFixed(1),
-    ...memoryOf(measured),
+    ...figuresOf(measured),
   };
 });

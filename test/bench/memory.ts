@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as pause } from "node:timers/promises";
 import { WebSocket } from "ws";
@@ -13,8 +14,9 @@ export interface InspectedStack extends PrivateStack {
 
 export interface Measured<Result> {
   result: Result;
-  /** Without the time that the forced collections took. */
+  /** Both include the forced collections, which take at most a fifth of the time. */
   seconds: number;
+  cpuSeconds: number;
   /** In MB: heap and buffers after a full collection, before the work and at most during it. */
   idle: number;
   live: number;
@@ -30,6 +32,15 @@ export async function inspectedStack(env: Record<string, string> = {}): Promise<
   await once(probe.close(), "close");
   const stack = await spawnStack({ env: { ...env, LOG_LEVEL: "error", INSPECTOR_PORT: `${port}` } });
   return Object.assign(stack, { inspector: `ws://127.0.0.1:${port}` });
+}
+
+/** Of the runtime's process, which all Workers share. Only Linux tells it. */
+function cpuSecondsOf({ pid }: PrivateStack): number {
+  if (process.platform !== "linux") return Number.NaN;
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").trim().split(" ");
+  const stats = children.map((child) => readFileSync(`/proc/${child}/stat`, "utf8").split(" "));
+  const [user, system] = stats.find(([, name]) => name === "(workerd)")!.slice(13);
+  return (Number(user) + Number(system)) / 100;
 }
 
 async function connect(url: string) {
@@ -56,7 +67,7 @@ async function connect(url: string) {
  */
 export async function measure<Result>(
   stack: InspectedStack,
-  worker: "api" | "stream" | "render",
+  worker: "api" | "stream",
   work: () => Promise<Result>,
 ): Promise<Measured<Result>> {
   const { ask, close } = await connect(`${stack.inspector}/core:user:sallyport-${worker}`);
@@ -70,7 +81,7 @@ export async function measure<Result>(
 
   await collect();
   const idle = await used();
-  let [live, withGarbage, collecting, working] = [idle, idle, 0, true];
+  let [live, withGarbage, working] = [idle, idle, true];
   async function watch(): Promise<void> {
     for (let collectAt = 0; working; await pause(LOOK_EVERY_MS)) {
       const now = await used();
@@ -80,16 +91,16 @@ export async function measure<Result>(
       await collect();
       const took = performance.now() - began;
       live = Math.max(live, await used());
-      collecting += took;
       collectAt = performance.now() + 4 * took;
     }
   }
-  const started = performance.now();
+  const [started, cpuBefore] = [performance.now(), cpuSecondsOf(stack)];
   const finished = work().finally(() => {
     working = false;
   });
   const [result] = await Promise.all([finished, watch()]).finally(() =>
     ask("HeapProfiler.stopSampling").finally(close),
   );
-  return { result, seconds: (performance.now() - started - collecting) / 1000, idle, live, withGarbage };
+  const seconds = (performance.now() - started) / 1000;
+  return { result, seconds, cpuSeconds: cpuSecondsOf(stack) - cpuBefore, idle, live, withGarbage };
 }

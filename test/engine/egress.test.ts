@@ -233,3 +233,18 @@ test("DNS over HTTPS keeps only records of the type asked for, and does not hide
   expect(await dns.resolveTxt("shop.example")).toEqual(["sallyport"]);
   await expect(dns.resolve("broken.example")).rejects.toThrow("response code 2");
 });
+
+test("lookups go four at a time, so that none waits in a Worker's own queue while its time runs", async () => {
+  const server = await serveLoopback((_, response) => response.end(JSON.stringify({ Status: 0 })));
+  const [real, seen] = [fetch, { now: 0, most: 0 }];
+  const counting = vi.spyOn(globalThis, "fetch").mockImplementation((...call) => {
+    seen.most = Math.max(seen.most, ++seen.now);
+    return real(...call).finally(() => seen.now--);
+  });
+  onTestFinished(() => counting.mockRestore());
+  const resolvers = [createDnsOverHttps(`${server.url}/`), await relayed({ resolveTxt: noRecords })];
+  for (const resolver of resolvers)
+    await Promise.all(Array.from({ length: 20 }, () => resolver.resolveTxt("shop.example")));
+  expect(counting).toHaveBeenCalledTimes(40);
+  expect(seen.most).toBe(4);
+});

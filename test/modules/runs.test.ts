@@ -178,6 +178,17 @@ describe("stopping", () => {
     expect(last.data.tasks_unfinished).toBeGreaterThan(0);
   });
 
+  test("an address too large for a row of storage becomes a gap, and the rest of its page is crawled", async () => {
+    const page = `<a href="/logout?to=${"é".repeat(400_000)}">Leave</a><a href="/about">About</a>`;
+    const [tenant, site] = await Promise.all([
+      newTenant(),
+      smallSite((url) => (url.pathname === "/" ? page : undefined)),
+    ]);
+    const { last } = await testedPentest(tenant, site.url);
+    expect(last.data.gaps).toEqual([{ kind: "ceiling", detail: expect.stringContaining("over 2 MB") }]);
+    expect(site.requests.map(({ url }) => url)).toContain("/about");
+  });
+
   test("a window that is not open sends nothing, and leaves the pentest paused", async () => {
     const [tenant, site] = await Promise.all([newTenant(), smallSite()]);
     const { last, path } = await testedPentest(tenant, site.url, { starts_at: "2099-01-01T00:00:00Z" });

@@ -1,7 +1,12 @@
 import type { Tenant } from "./tenant.ts";
 
 /** Open findings named "Flaw 1" onwards, of every severity in turn, each a second newer than the last. */
-export async function seedFindings({ stack }: Tenant, pentestId: number, count: number, description = ""): Promise<void> {
+export async function seedFindings(
+  { stack }: Tenant,
+  pentestId: number,
+  count: number,
+  description = "",
+): Promise<void> {
   await stack.sql(
     `with made as (
        insert into findings (owner_id, fingerprint, source, title, description, severity, cwe, validation_status,

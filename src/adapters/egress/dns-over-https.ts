@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { lookupTurns } from "./lookup-turns.ts";
 import { withTimeLimit } from "./time-limit.ts";
 
 const TYPES = { A: 1, TXT: 16, AAAA: 28 } as const;
@@ -18,7 +19,7 @@ export interface Dns {
 
 /** The runtime's `node:dns` gives CNAME targets as addresses and hides a failed query, so this asks for itself. */
 export function createDnsOverHttps(endpoint: string): Dns {
-  function query(name: string, type: keyof typeof TYPES): Promise<string[]> {
+  function ask(name: string, type: keyof typeof TYPES): Promise<string[]> {
     return withTimeLimit(LOOKUP_MS, undefined, async (signal) => {
       const url = `${endpoint}?${new URLSearchParams({ name, type })}`;
       const response = await fetch(url, { headers: { accept: "application/dns-json" }, signal });
@@ -30,6 +31,9 @@ export function createDnsOverHttps(endpoint: string): Dns {
       return Answer.filter((record) => record.type === TYPES[type]).map((record) => record.data);
     });
   }
+
+  const inTurn = lookupTurns();
+  const query: typeof ask = (name, type) => inTurn(() => ask(name, type));
 
   return {
     async resolve(host) {

@@ -1,6 +1,7 @@
 import { dispatchDeadline } from "../../core/destination.ts";
 import type { Egress, EgressFailure, EgressRequest, EgressResult, Inspection } from "../../core/egress.ts";
 import { decodeAnswer, RELAY_HEADERS, type RelayCall, signCall, type TxtAnswer } from "../../core/relay-protocol.ts";
+import { lookupTurns } from "./lookup-turns.ts";
 import { withTimeLimit } from "./time-limit.ts";
 
 interface RelayAccess {
@@ -34,8 +35,11 @@ export function createRelayEgress({ url: relayUrl, secret, ownEndpoints }: Relay
     throw new Error(`It answered ${response.status}.`);
   }
 
+  const inTurn = lookupTurns();
   function lookUp<Answer>(call: RelayCall): Promise<Answer> {
-    return withTimeLimit(LOOKUP_MS, undefined, async (signal) => (await read<Answer>(await post(call, signal))).head);
+    return inTurn(() =>
+      withTimeLimit(LOOKUP_MS, undefined, async (signal) => (await read<Answer>(await post(call, signal))).head),
+    );
   }
 
   async function send({ signal: caller, ...request }: EgressRequest): Promise<EgressResult> {

@@ -24,6 +24,8 @@ import { WorkQueue } from "./work-queue.ts";
 const STEP = 10 * SECOND;
 /** A task also waits for callbacks and for its turn at a form. The gate keeps to `max_concurrency` by itself. */
 const TASKS_PER_REQUEST = 2;
+/** A step waits for its tasks, of up to 200 requests each, and the platform ends an alarm after 15 minutes. */
+const TASKS_PER_RPS = 4;
 /** How often a run that waits for a person renews its slot and looks at its window. */
 const WAITING_STEP = 15 * SECOND;
 /** The waits between looks at a target that is down. After the last, the run ends. */
@@ -189,10 +191,11 @@ export class Conductor {
   /** Keeps enough tasks going to use what the rules allow, and returns with none under way. */
   private async workOn(phase: Phase, deadline: number, services: Services): Promise<void> {
     const active = new Set<Promise<unknown>>();
-    const hasRoom = (): boolean =>
-      this.warden.open &&
-      Date.now() < deadline &&
-      active.size < TASKS_PER_REQUEST * this.warden.current().rules.maxConcurrency;
+    const hasRoom = (): boolean => {
+      if (!this.warden.open || Date.now() >= deadline) return false;
+      const { maxConcurrency, maxRps } = this.warden.current().rules;
+      return active.size < Math.min(TASKS_PER_REQUEST * maxConcurrency, TASKS_PER_RPS * maxRps);
+    };
     try {
       for (;;) {
         if (this.decisionsSeen !== this.permits.decided) this.queue.requeue("parked", phase);

@@ -7,8 +7,7 @@ const EVENTS_PER_READ = 100;
 
 /** The numbered events of a pentest's runs. A stream is a reader that holds only its place. */
 export class EventLog {
-  private changed: Promise<void> | undefined;
-  private announce: (() => void) | undefined;
+  private readonly waiters = new Set<() => void>();
 
   constructor(
     private readonly storage: Storage,
@@ -18,16 +17,17 @@ export class EventLog {
   append(runId: number, payload: StreamPayload): void {
     const seq = this.lastSeq(runId) + 1;
     this.storage.run("insert into events values (?, ?, ?)", runId, seq, frame(payload, seq));
-    this.announce?.();
-    this.changed = undefined;
+    for (const wake of this.waiters) wake();
   }
 
-  /** Resolves after the next event. */
-  next(): Promise<void> {
-    this.changed ??= new Promise((resolve) => {
-      this.announce = resolve;
+  /** Says whether an event came in time. Waits on one shared promise would pile up while a run is paused. */
+  async nextWithin(milliseconds: number): Promise<boolean> {
+    let wake = (): void => {};
+    const next = new Promise<void>((resolve) => {
+      wake = resolve;
     });
-    return this.changed;
+    this.waiters.add(wake);
+    return settlesWithin(next, milliseconds).finally(() => this.waiters.delete(wake));
   }
 
   stream(runId: number, after: number, reconnect: boolean): ReadableStream<Uint8Array> {
@@ -55,7 +55,7 @@ export class EventLog {
           place += rows.length;
           if (rows.length > 0) return controller.enqueue(encoder.encode(rows.map((row) => row.frame).join("")));
           if (this.states.get(runId)?.stage === "ended") return controller.close();
-          const silent = !(await settlesWithin(this.next(), KEEPALIVE_INTERVAL));
+          const silent = !(await this.nextWithin(KEEPALIVE_INTERVAL));
           if (silent && !cancelled) return controller.enqueue(encoder.encode(KEEPALIVE));
         }
       },

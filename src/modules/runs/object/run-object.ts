@@ -2,7 +2,7 @@ import type { Services } from "../../../core/context.ts";
 import { outageBehind } from "../../../core/outage.ts";
 import type { StopReason } from "../../../core/run-control.ts";
 import { frame } from "../../../core/sse.ts";
-import { SECOND, settlesWithin } from "../../../core/time.ts";
+import { SECOND } from "../../../core/time.ts";
 import { DISPATCH_MARGIN_MS } from "../../../engine/gate/gate.ts";
 import { definitionsOf } from "../../api-definitions/index.ts";
 import { loadBrief } from "../brief.ts";
@@ -68,7 +68,7 @@ export class RunObject {
     const margin = lastUnknown + DISPATCH_MARGIN_MS - Date.now();
     if (margin > 0) await scheduler.wait(margin);
     while (states.get(runId)?.stage !== "ended" && Date.now() < settleBy) {
-      await settlesWithin(events.next(), settleBy - Date.now());
+      await events.nextWithin(settleBy - Date.now());
     }
   }
 

@@ -25,6 +25,16 @@ const MIGRATIONS = [
 
 type Value = string | number | null;
 
+// Cloudflare's limits, of which the local runtime keeps only some. A row also has a header, and so a little less room.
+const MAX_ROW_BYTES = 2_000_000 - 1000;
+const MAX_STATEMENT_BYTES = 100_000;
+const MAX_VALUES = 100;
+
+export function fitsInRow(values: Value[]): boolean {
+  const bytes = values.map((value) => (typeof value === "string" ? Buffer.byteLength(value) : 8));
+  return bytes.reduce((sum, count) => sum + count, 0) <= MAX_ROW_BYTES;
+}
+
 /** A pentest's SQLite storage. It is the truth: what the parts keep in memory can be rebuilt from it. */
 export class Storage {
   constructor(private readonly durable: DurableObjectStorage) {
@@ -40,21 +50,29 @@ export class Storage {
   }
 
   run(statement: string, ...values: Value[]): void {
-    this.durable.sql.exec(statement, ...values);
+    this.exec(statement, values);
   }
 
   rows<Row>(statement: string, ...values: Value[]): Row[] {
-    return this.durable.sql.exec(statement, ...values).toArray() as Row[];
+    return this.exec(statement, values).toArray() as Row[];
   }
 
   /** The first column of the first row, or 0. */
   number(statement: string, ...values: Value[]): number {
-    const [row] = this.durable.sql.exec(statement, ...values).raw();
+    const [row] = this.exec(statement, values).raw();
     return Number(row?.[0] ?? 0);
   }
 
   atomically<Result>(work: () => Result): Result {
     return this.durable.transactionSync(work);
+  }
+
+  /** Refuses everywhere what production would refuse. */
+  private exec(statement: string, values: Value[]): SqlStorageCursor<Record<string, SqlStorageValue>> {
+    if (statement.length > MAX_STATEMENT_BYTES) throw new Error("A run's statement may have at most 100 KB");
+    if (values.length > MAX_VALUES) throw new Error(`A run's statement may bind at most ${MAX_VALUES} values`);
+    if (!fitsInRow(values)) throw new Error("A row of a run's storage may hold at most 2 MB");
+    return this.durable.sql.exec(statement, ...values);
   }
 }
 

@@ -1,8 +1,9 @@
-import { type Note, type Notebook, type Phase, type Task, TOOL_PHASES } from "../../../engine/work.ts";
-import type { Storage } from "./storage.ts";
+import { GAP, type Gap, type Note, type Notebook, type Phase, type Task, TOOL_PHASES } from "../../../engine/work.ts";
+import { fitsInRow, type Storage } from "./storage.ts";
 
 /** A task that fails this often, or takes its object down with it, is given up. */
 const MAX_ATTEMPTS = 5;
+const TOO_LARGE: Gap = { kind: "ceiling", detail: "An address or value of over 2 MB was left out." };
 
 export interface Claimed extends Task {
   id: number;
@@ -40,13 +41,15 @@ export class WorkQueue implements Notebook {
 
   add(tasks: Task[]): void {
     for (const { key, tool, target, input, group } of tasks) {
+      const phase = TOOL_PHASES[tool];
+      const row = [this.book, key, phase, tool, target, JSON.stringify(input ?? null), group?.name ?? null];
+      if (!this.admits(row)) continue;
       const inGroup = "select count(*) from tasks where book = ? and group_name = ?";
       if (group && this.storage.number(inGroup, this.book, group.name) >= group.limit) continue;
-      const phase = TOOL_PHASES[tool];
       const added = this.storage.rows(
         `insert or ignore into tasks (book, key, phase, tool, target, input, group_name, stage, attempts)
          values (?, ?, ?, ?, ?, ?, ?, 'waiting', 0) returning id`,
-        ...[this.book, key, phase, tool, target, JSON.stringify(input ?? null), group?.name ?? null],
+        ...row,
       );
       this.countOf(phase).total += added.length;
     }
@@ -121,7 +124,8 @@ export class WorkQueue implements Notebook {
 
   write(notes: Note[]): void {
     for (const { key, value } of notes) {
-      this.storage.run("insert or replace into notes values (?, ?, ?)", this.book, key, JSON.stringify(value ?? null));
+      const row = [this.book, key, JSON.stringify(value ?? null)];
+      if (this.admits(row)) this.storage.run("insert or replace into notes values (?, ?, ?)", ...row);
     }
   }
 
@@ -145,6 +149,13 @@ export class WorkQueue implements Notebook {
       limit,
     );
     return rows.map(({ key, value }) => ({ key, value: JSON.parse(value) }));
+  }
+
+  /** A row that is too large becomes a gap, so that it does not take the rest of its task's results with it. */
+  private admits(row: Parameters<typeof fitsInRow>[0]): boolean {
+    if (fitsInRow(row)) return true;
+    this.write([{ key: `${GAP}ceiling row size`, value: TOO_LARGE }]);
+    return false;
   }
 
   private countOf(phase: Phase): { total: number; closed: number } {
