@@ -37,6 +37,7 @@ export const ERROR_STATUS = {
   username_taken: 409,
   scope_changed: 409,
   idempotency_in_progress: 409,
+  idempotency_answer_lost: 409,
   work_in_progress: 409,
 
   body_too_large: 413,

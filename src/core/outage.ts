@@ -1,5 +1,6 @@
 import { DrizzleQueryError } from "drizzle-orm";
 import { postgresFault } from "../db/database.ts";
+import { ApiError } from "./errors.ts";
 import { ServiceDown } from "./ports.ts";
 
 /** Postgres error classes that mean "not now": connection, resources, shutdown. */
@@ -11,4 +12,10 @@ export function outageBehind(error: unknown): string | null {
   const fault = postgresFault(error);
   if (fault) return UNAVAILABLE.test(fault.code) ? "database" : null;
   return error instanceof DrizzleQueryError ? "database" : null;
+}
+
+/** What a caller is told of an outage. */
+export function unavailable(service: string, details: object = {}): ApiError {
+  const message = `A service that this request needs (${service}) is not answering. Try again shortly.`;
+  return new ApiError("service_unavailable", message, { ...details, service }, { "Retry-After": "5" });
 }

@@ -75,6 +75,7 @@ const SettingsSchema = z
     PRACTICE_URL: address.optional(),
     PRACTICE_IDENTITIES: jsonObjects,
     DEFAULT_TIER: z.coerce.number().int().positive().default(1),
+    DATABASE_SILENCE_SECONDS: z.coerce.number().min(4).max(60).default(10),
     RATE_LIMIT_FACTOR: z.coerce.number().positive().default(1),
     LEGACY_TOKEN_PREFIX: z.string().default("pt_"),
     LOG_LEVEL: z.enum(["info", "warn", "error"]).default("info"),

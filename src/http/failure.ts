@@ -1,5 +1,5 @@
 import { ApiError } from "../core/errors.ts";
-import { outageBehind } from "../core/outage.ts";
+import { outageBehind, unavailable } from "../core/outage.ts";
 import type { Exchange } from "./env.ts";
 
 function toApiError(error: unknown, c: Exchange): ApiError {
@@ -7,9 +7,8 @@ function toApiError(error: unknown, c: Exchange): ApiError {
   c.var.services.log.error("The request failed", { error });
   const service = outageBehind(error);
   const details = { request_id: c.var.requestId };
-  if (!service) return new ApiError("internal_error", "Something went wrong on our side.", details);
-  const message = `A service that this request needs (${service}) is not answering. Try again shortly.`;
-  return new ApiError("service_unavailable", message, { ...details, service }, { "Retry-After": "5" });
+  if (service) return unavailable(service, details);
+  return new ApiError("internal_error", "Something went wrong on our side.", details);
 }
 
 /** `repeatCode` is for the streaming backend, whose refusals have the code at the top as well. */

@@ -1,18 +1,16 @@
-import { and, eq, lt } from "drizzle-orm";
+import { lt } from "drizzle-orm";
 import type { MiddlewareHandler } from "hono";
 import { readBytes } from "../core/body.ts";
 import { canonicalJson, sha256 } from "../core/crypto.ts";
 import { ApiError, invalid } from "../core/errors.ts";
 import type { Sweep } from "../core/jobs.ts";
 import type { Route } from "../core/route.ts";
-import { DAY, fromNow, MINUTE } from "../core/time.ts";
+import { SECOND, settlesWithin } from "../core/time.ts";
 import { idempotencyKeys } from "../db/schema/outbox.ts";
 import type { Env, Exchange } from "./env.ts";
+import { Claim } from "./idempotency-claim.ts";
 
 const PURPOSE = "idempotency";
-/** A request that died at work frees its key after this long. */
-const CLAIM_LIFETIME = 2 * MINUTE;
-const ANSWER_LIFETIME = DAY;
 
 /** What must be the same for a request to count as a repeat. */
 async function contentOf(c: Exchange, route: Route): Promise<string> {
@@ -37,47 +35,32 @@ export function idempotent(route: Route): MiddlewareHandler<Env> {
     const key = c.req.header("idempotency-key")?.trim();
     if (!key) return next();
     if (key.length > 255) throw invalid({ "Idempotency-Key": "must be at most 255 characters" });
-    const { db, vault, log } = c.var.services;
-    const userId = c.var.caller?.userId ?? 0;
-    const table = idempotencyKeys;
-    const row = and(eq(table.userId, userId), eq(table.route, route.id), eq(table.key, key));
+    const { services, caller } = c.var;
+    const { vault, log } = services;
     // An answer can hold a secret, so a narrower credential of the same user must not be given it.
-    const reach = JSON.stringify(c.var.caller && [[...c.var.caller.permissions], c.var.caller.credential.teamIds]);
+    const reach = JSON.stringify(caller && [[...caller.permissions], caller.credential.teamIds]);
     const requestDigest = vault.digest(PURPOSE, `${reach}${await contentOf(c, route)}`);
-    const claim = { requestDigest, answer: null, expiresAt: fromNow(CLAIM_LIFETIME) };
-
-    const claimed = await db
-      .insert(table)
-      .values({ userId, route: route.id, key, ...claim })
-      .onConflictDoUpdate({
-        target: [table.userId, table.route, table.key],
-        set: claim,
-        setWhere: lt(table.expiresAt, new Date()),
-      })
-      .returning({ key: table.key });
-    if (claimed.length === 0) {
-      const [first] = await db.select().from(table).where(row);
-      if (first && first.requestDigest !== requestDigest) {
-        throw new ApiError("idempotency_key_reused", "This Idempotency-Key was already used for another request.");
-      }
-      if (!first?.answer) {
-        const message = "The first request with this Idempotency-Key is still at work.";
-        throw new ApiError("idempotency_in_progress", message, {}, { "Retry-After": "1" });
-      }
+    const claim = new Claim(services, { userId: caller?.userId ?? 0, route: route.id, key });
+    if (!(await claim.take(requestDigest))) {
       const headers = { "Content-Type": "application/json", "Idempotency-Replayed": "true" };
-      return c.body(vault.open(PURPOSE, first.answer), route.status ?? 200, headers);
+      return c.body(vault.open(PURPOSE, await claim.firstAnswer(requestDigest)), route.status ?? 200, headers);
     }
 
-    await next();
-    const answer = c.res.ok && vault.seal(PURPOSE, await c.res.clone().text());
-    const settle = answer
-      ? db
-          .update(table)
-          .set({ answer, expiresAt: fromNow(ANSWER_LIFETIME) })
-          .where(row)
-      : db.delete(table).where(row);
-    // The work is done, so the caller gets its answer even if it cannot be remembered.
-    await settle.catch((error) => log.error("An idempotency key was not settled", { error }));
+    c.set("services", { ...services, transaction: (work) => claim.transaction(work) });
+    await claim.holdDuring(next);
+    if (c.res.ok) {
+      // The work is done, so the caller gets its answer even if it cannot be remembered.
+      await claim
+        .remember(vault.seal(PURPOSE, await c.res.clone().text()))
+        .catch((error) => log.error("An idempotency key was not settled", { error }));
+    } else if (c.error instanceof ApiError) {
+      await claim.release().catch((error) => log.error("An idempotency key was not freed", { error }));
+    } else {
+      // Postgres may be what failed, and the caller has waited for it once already.
+      const freeing = claim.releaseUnlessApplied();
+      services.defer(freeing);
+      await settlesWithin(freeing, SECOND);
+    }
   };
 }
 

@@ -119,6 +119,8 @@ async function boot({ port, env, ...options }: StackOptions, defer: Defer): Prom
     JWT_SECRET: secrets.jwtSecret,
     ENCRYPTION_KEYS: secrets.encryptionKeys,
     SEAL_KEYS: secrets.sealKeys,
+    // PGlite does one thing at a time, so a slow statement would pass for silence.
+    ...(!env.DATABASE_URL && { DATABASE_SILENCE_SECONDS: "60" }),
     ...Object.fromEntries(SETTING_NAMES.flatMap((name) => (env[name] ? [[name, env[name]]] : []))),
     ...addresses,
     ...services.settings,

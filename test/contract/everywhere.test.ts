@@ -133,6 +133,16 @@ describe("Idempotency-Key", () => {
     expect((await api.post("/pentests", SHOP, key)).status).toBe(201);
   });
 
+  test.each([
+    ["/pentests", SHOP],
+    ["/chats", { nombre: "Notes" }],
+  ])("a write to %s whose answer was lost is not made again", async (path, body) => {
+    const { api, stack, id } = await newTenant();
+    expect((await api.post(path, body, key)).status).toBe(201);
+    await stack.sql("update idempotency_keys set answer = null where user_id = $1", [id]);
+    expect(await api.post(path, body, key)).toMatchObject({ status: 409, code: "idempotency_answer_lost" });
+  });
+
   test("requests that race create one record", async () => {
     const { api } = await newTenant();
     const answers = await Promise.all([1, 2, 3, 4].map(() => api.post("/pentests", SHOP, key)));

@@ -2,12 +2,13 @@ import { randomBytes, randomUUID } from "node:crypto";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { HeadObjectCommand, PutObjectCommand, S3Client } from "@aws-sdk/client-s3";
+import { HeadObjectCommand, ListMultipartUploadsCommand, PutObjectCommand } from "@aws-sdk/client-s3";
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { createFiles } from "../../src/adapters/s3.ts";
 import { type Files, ServiceDown } from "../../src/core/ports.ts";
 import type { Listening } from "../../src/local/http.ts";
 import { startS3 } from "../../src/local/services/s3.ts";
+import { realBucket, sdkFor } from "../support/bucket.ts";
 
 const MIB = 1024 * 1024;
 const dir = mkdtempSync(join(tmpdir(), "s3-"));
@@ -18,16 +19,21 @@ let service: Listening;
 let files: Files;
 
 const start = () => startS3({ dir, bucket: "files", ...credentials });
-const filesWith = (changes = {}) =>
-  createFiles({
+const real = realBucket();
+const bucket = () =>
+  real ?? {
     S3_ENDPOINT: service.url,
     S3_REGION: "auto",
     S3_BUCKET: "files",
     S3_ACCESS_KEY_ID: credentials.accessKeyId,
     S3_SECRET_ACCESS_KEY: credentials.secretAccessKey,
-    ...changes,
-  });
-const sdk = () => new S3Client({ endpoint: service.url, region: "auto", forcePathStyle: true, credentials });
+  };
+const filesWith = (changes = {}) => createFiles({ ...bucket(), ...changes });
+const sdk = () => sdkFor(bucket());
+const unfinished = async () =>
+  real
+    ? ((await sdk().send(new ListMultipartUploadsCommand({ Bucket: real.S3_BUCKET }))).Uploads ?? [])
+    : readdirSync(join(dir, "unfinished"));
 const read = async (key: string) => Buffer.from(await new Response(await files.get(key)).arrayBuffer());
 
 async function* chunksOf(bytes: Buffer, failure?: Error) {
@@ -45,7 +51,10 @@ afterAll(async () => {
   rmSync(dir, { recursive: true });
 });
 
-test.each(["reports/1/a.pdf", "reports/1", "a b+c%20(ż)?#*'.txt", "..\\up", "x".repeat(1000)])(
+// SeaweedFS keeps keys as paths, so it takes no key that is a folder of another, and no long name. The service makes neither.
+const NOT_PATHS = real ? [] : ["reports/1", "x".repeat(1000)];
+
+test.each(["reports/1/a.pdf", "a b+c%20(ż)?#*'.txt", "..\\up", ...NOT_PATHS])(
   "key %# is stored, read, downloaded and removed",
   async (key) => {
     await files.put(key, hello, info);
@@ -57,7 +66,7 @@ test.each(["reports/1/a.pdf", "reports/1", "a b+c%20(ż)?#*'.txt", "..\\up", "x"
   },
 );
 
-test("a key that looks like a path stays inside the folder", async () => {
+test.skipIf(real)("a key that looks like a path stays inside the folder", async () => {
   const before = readdirSync(join(dir, "objects")).length;
   await files.put("../outside", hello, info);
   expect(readdirSync(join(dir, "objects"))).toHaveLength(before + 1);
@@ -84,7 +93,7 @@ test.each([0, 1000, 5 * MIB, 10 * MIB + 1])("a stream of %i bytes is stored whol
   const bytes = randomBytes(size);
   expect(await files.putStream("streamed", chunksOf(bytes), info)).toEqual({ size });
   expect((await read("streamed")).equals(bytes)).toBe(true);
-  const head = await sdk().send(new HeadObjectCommand({ Bucket: "files", Key: "streamed" }));
+  const head = await sdk().send(new HeadObjectCommand({ Bucket: bucket().S3_BUCKET, Key: "streamed" }));
   expect(head).toMatchObject({ ContentLength: size, ContentType: "application/pdf" });
 });
 
@@ -93,7 +102,7 @@ test("a stream that fails after its first part leaves the earlier object and no 
   const failure = new Error("the source broke");
   await expect(files.putStream("kept", chunksOf(Buffer.alloc(6 * MIB), failure), info)).rejects.toBe(failure);
   expect(await read("kept")).toEqual(hello);
-  expect(readdirSync(join(dir, "unfinished"))).toEqual([]);
+  expect(await unfinished()).toEqual([]);
 });
 
 test("a download address works only unchanged and until it expires", async () => {
@@ -109,11 +118,13 @@ test("a download address works only unchanged and until it expires", async () =>
   expect(await code(url, "DELETE")).toBe("403 SignatureDoesNotMatch");
   expect(await code(url.split("?")[0]!)).toBe("403 AccessDenied");
   expect(await (await fetch(url)).text()).toBe("hello");
-  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 61_000 });
-  expect(await code(url)).toBe("403 AccessDenied");
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() - 61_000 });
+  const old = await files.downloadUrl("mine", 60);
+  vi.useRealTimers();
+  expect(await code(old)).toBe("403 AccessDenied");
 });
 
-test("a body that differs from its signed hash is not stored", async () => {
+test.skipIf(real)("a body that differs from its signed hash is not stored", async () => {
   const client = sdk();
   client.middlewareStack.add(
     (next) => (args: any) => {
@@ -123,7 +134,7 @@ test("a body that differs from its signed hash is not stored", async () => {
     { step: "deserialize" },
   );
   const Key = randomUUID();
-  const sent = client.send(new PutObjectCommand({ Bucket: "files", Key, Body: hello }));
+  const sent = client.send(new PutObjectCommand({ Bucket: bucket().S3_BUCKET, Key, Body: hello }));
   await expect(sent).rejects.toMatchObject({ name: "XAmzContentSHA256Mismatch" });
   expect(await files.get(Key)).toBeNull();
 });
@@ -136,7 +147,7 @@ test.each([
   await expect(filesWith(changes).get("any")).rejects.toThrow(new ServiceDown("storage", code));
 });
 
-test("files survive a restart", async () => {
+test.skipIf(real)("files survive a restart", async () => {
   await files.put("lasting", hello, info);
   await service.close();
   service = await start();

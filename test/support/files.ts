@@ -1,5 +1,6 @@
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { copiesIn, realBucket } from "./bucket.ts";
 import type { TestStack } from "./stack.ts";
 
 const fromBase64 = (text: string) => Buffer.from(text, "base64");
@@ -21,6 +22,8 @@ export function formOf(files: [name: string, content: string | Uint8Array, type?
 
 /** How many files of the stack's object store hold the text. */
 export async function storedCopies(stack: TestStack, text: string): Promise<number> {
+  const bucket = realBucket();
+  if (bucket) return copiesIn(bucket, text);
   const store = join(stack.dataDir, "files");
   const names = await readdir(store, { recursive: true });
   const holds = await Promise.all(

@@ -8,6 +8,7 @@ import { createInterface } from "node:readline";
 import { SETTING_NAMES } from "../../src/core/settings.ts";
 import { projectPath } from "../../src/local/paths.ts";
 import type { Ready } from "../../src/local/stack.ts";
+import { realBucket } from "./bucket.ts";
 import { createTestDatabase } from "./stack-database.ts";
 
 export interface StackFacts extends Ready {
@@ -39,7 +40,7 @@ export function cleanEnvironment(): NodeJS.ProcessEnv {
 }
 
 /** Stacks number their users alike, so on one Redis server each needs keys of its own. */
-function ownRedisUrl(): string | undefined {
+export function ownRedisUrl(): string | undefined {
   if (!process.env.REDIS_URL) return undefined;
   const url = new URL(process.env.REDIS_URL);
   url.searchParams.set("keyPrefix", `${randomUUID()}:`);
@@ -49,7 +50,7 @@ function ownRedisUrl(): string | undefined {
 export async function prepareStack(options: StackOptions = {}): Promise<StackProcess> {
   const dataDir = options.dataDir ?? (await mkdtemp(join(tmpdir(), "sallyport-test-")));
   const database = options.env?.DATABASE_URL === undefined ? await createTestDatabase() : undefined;
-  const servers = { DATABASE_URL: database?.url, REDIS_URL: ownRedisUrl() };
+  const servers = { DATABASE_URL: database?.url, REDIS_URL: ownRedisUrl(), ...realBucket() };
   let child: ChildProcess | undefined;
 
   async function start(changes: Record<string, string> = {}): Promise<StackFacts> {

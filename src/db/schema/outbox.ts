@@ -1,4 +1,4 @@
-import { bigint, index, integer, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
+import { bigint, boolean, index, integer, jsonb, pgTable, primaryKey, text, uuid } from "drizzle-orm/pg-core";
 import { createdAt, moment } from "../columns.ts";
 
 /** Work that is owed. A row stays until its consumer has finished. */
@@ -43,6 +43,10 @@ export const idempotencyKeys = pgTable(
     requestDigest: text().notNull(),
     /** Encrypted, because an answer can hold a secret. Null while the first request is at work. */
     answer: text(),
+    /** Names the request that holds the key. One that has lost it cannot commit. */
+    claim: uuid(),
+    /** Set in the request's own transaction, so it is true exactly when that committed. */
+    applied: boolean().notNull().default(false),
     expiresAt: moment().notNull(),
   },
   (table) => [primaryKey({ columns: [table.userId, table.route, table.key] }), index().on(table.expiresAt)],

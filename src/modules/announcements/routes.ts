@@ -56,7 +56,8 @@ export const announcementRoutes: RouteGroup = {
       body: NewAnnouncement,
       status: 201,
       response: Announcement,
-      handle: async ({ db }, { body }) => presentAnnouncement(await createAnnouncement(db, body)),
+      handle: async (ctx, { body }) =>
+        presentAnnouncement(await ctx.transaction((tx) => createAnnouncement(tx.db, body))),
     }),
     defineRoute({
       id: "announcements.get",

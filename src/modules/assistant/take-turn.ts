@@ -3,6 +3,7 @@ import { authorize, authorizeFor, type Caller, ownerIds, teamIdOf } from "../../
 import type { Context } from "../../core/context.ts";
 import { ApiError, found, invalid } from "../../core/errors.ts";
 import { dollars } from "../../core/money.ts";
+import { outageBehind, unavailable } from "../../core/outage.ts";
 import { eventResponse } from "../../core/sse.ts";
 import { agents, models } from "../../db/schema/agents.ts";
 import { ModelFailure, type Rig } from "../../engine/agent/rig.ts";
@@ -51,6 +52,8 @@ function explain({ log }: Context, error: unknown): { code: string; message: str
   if (error instanceof ApiError) return error;
   if (error instanceof ModelFailure) return { code: "model_failed", message: error.message };
   log.error("A chat turn failed", { error });
+  const service = outageBehind(error);
+  if (service) return unavailable(service);
   return { code: "internal_error", message: "The turn failed on our side. Try again." };
 }
 

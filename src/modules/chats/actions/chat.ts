@@ -7,9 +7,11 @@ import { type ChatRow, chatShares, chats } from "../../../db/schema/chats.ts";
 import { touchChat } from "../locate.ts";
 import { removeTurns } from "./operations.ts";
 
-export async function createChat({ db, caller }: Context, name: string): Promise<number> {
+export async function createChat(ctx: Context, name: string): Promise<number> {
+  const { caller } = ctx;
   authorize(caller, caller.userId, "chats:write");
-  return one(await db.insert(chats).values({ userId: caller.userId, name }).returning({ id: chats.id })).id;
+  const values = { userId: caller.userId, name };
+  return one(await ctx.transaction((tx) => tx.db.insert(chats).values(values).returning({ id: chats.id }))).id;
 }
 
 export async function changeChat(

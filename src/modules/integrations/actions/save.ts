@@ -61,7 +61,7 @@ export async function createIntegration(ctx: Context, input: NewIntegration): Pr
     syncInbound: provider !== "slack" && (input.sync_inbound ?? true),
     createdBy: ctx.caller.userId,
   };
-  return { row: one(await ctx.db.insert(integrations).values(values).returning()), generated };
+  return { row: one(await ctx.transaction((tx) => tx.db.insert(integrations).values(values).returning())), generated };
 }
 
 export async function updateIntegration(
