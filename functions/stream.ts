@@ -1,4 +1,5 @@
 import { DurableObject, env } from "cloudflare:workers";
+import { languageModel } from "../src/adapters/language-models.ts";
 import { wire } from "../src/adapters/services.ts";
 import type { StopReason } from "../src/core/run-control.ts";
 import { hostApp } from "../src/http/host.ts";
@@ -7,7 +8,7 @@ import { withLoadedNames } from "../src/modules/catalogs/index.ts";
 import { RunObject } from "../src/modules/runs/object/run-object.ts";
 import { STREAM_GROUPS } from "../src/modules/stream-routes.ts";
 
-const servicesFor = wire("stream", env);
+const servicesFor = wire("stream", env, languageModel);
 
 export class PentestRun extends DurableObject {
   private readonly object = new RunObject(this.ctx.storage, (logFields) => servicesFor(this.ctx, logFields));

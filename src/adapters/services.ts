@@ -5,7 +5,6 @@ import { withOutbox } from "../core/outbox/write.ts";
 import { readSettings } from "../core/settings.ts";
 import { createVault } from "../core/vault.ts";
 import { createEgress } from "./egress/index.ts";
-import { languageModel } from "./language-models.ts";
 import { connectPostgres } from "./neon.ts";
 import { createScheduler } from "./qstash.ts";
 import { createLimiter } from "./ratelimit.ts";
@@ -22,7 +21,7 @@ interface Bindings {
 export type Wiring = (lifetime: { waitUntil(work: Promise<unknown>): void }, logFields: object) => Services;
 
 /** Call it as the Worker starts, so that a missing or weak secret fails the deploy and not a request. */
-export function wire(worker: string, env: object): Wiring {
+export function wire(worker: string, env: object, languageModel?: Services["languageModel"]): Wiring {
   const settings = readSettings(env);
   const bindings = env as Bindings;
   const postgres = connectPostgres(settings);
@@ -48,7 +47,10 @@ export function wire(worker: string, env: object): Wiring {
       limiter,
       egress,
       runs: createRunControl(bindings.RUNS),
-      languageModel,
+      languageModel(address) {
+        if (!languageModel) throw new Error(`The ${worker} Worker has no model clients`);
+        return languageModel(address);
+      },
       render(request) {
         if (!bindings.RENDER) throw new Error(`The ${worker} Worker is not bound to the render Worker`);
         return bindings.RENDER.fetch(request);

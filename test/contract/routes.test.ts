@@ -13,6 +13,7 @@ import { type PrivateStack, spawnStack } from "../support/stack.ts";
 import { newMember, type Tenant, withToken } from "../support/tenant.ts";
 import { attemptsFor } from "./bad-input.ts";
 import { NOT_THERE_YET, SHARED_PARAMETERS } from "./fixtures.ts";
+import { type Counter, startCounter } from "./round-trips.ts";
 import { parametersOf, World } from "./world.ts";
 
 /** For a longer hunt: `BAD_INPUTS=100 SEED=2 npm test -- contract/routes`. */
@@ -71,6 +72,67 @@ test("route ids and paths are unique, and each parameter is declared", () => {
   expect(new Set(ROUTES.map(({ id }) => id)).size).toBe(ROUTES.length);
   expect(new Set(ROUTES.map(({ route }) => `${route.method} ${anyPath(route)}`)).size).toBe(ROUTES.length);
   expect(ROUTES.filter(({ route }) => parametersOf(route).length > 0 && !route.params).map(({ id }) => id)).toEqual([]);
+});
+
+describe("round trips in sequence, to Postgres and Redis", () => {
+  let counter: Counter;
+  beforeAll(async () => {
+    counter = await startCounter(stack);
+  });
+  afterAll(() => counter?.close());
+
+  test("a read takes at most 3", async () => {
+    const reads = ROUTES.filter(({ route }) => route.method === "get");
+    const world = await World.create(stack, { operator: true });
+    // Every record is made first, since an empty list could skip a statement.
+    for (const { route } of reads) await world.pathOf(route);
+    const trips: Record<string, number> = {};
+    for (const { id, route, host } of reads) {
+      const [attempt] = await attemptsFor(openApi.paths[route.path.replace(/:(\w+)/g, "{$1}")].get, world, 0, 0);
+      const answer = await counter.count(world.tenant, host, "get", `${await world.pathOf(route)}?${attempt!.query}`);
+      if (answer.status >= 400) console.log("REFUSED", id, answer.trips, answer.refusal);
+      trips[id] = answer.trips;
+    }
+    console.log(reads.length, JSON.stringify(trips));
+    expect(trips["findings.list"]).toBe(3);
+    expect(Object.entries(trips).filter(([, count]) => count > 3)).toEqual([]);
+  });
+
+  test("a triage write takes at most 8, with BEGIN and COMMIT", async () => {
+    const world = await World.create(stack, { teamOwned: true });
+    const reason = "Checked";
+    await world.id("evidenceFileId");
+    // Each takes its longest way, in an order in which each changes something.
+    const writes: [string, object?][] = [
+      ["triage.review", { validation_status: "validated", reason }],
+      ["triage.setPriority", { priority: "urgent" }],
+      ["triage.assign", { user_id: world.tenant.id }],
+      ["triage.unassign"],
+      ["triage.setStatus", { status: "open" }],
+      ["triage.bulkStatus", { status: "in_progress", vulnerability_ids: [await world.id("findingId")] }],
+      ["triage.resolve", { resolution_type: "evidenced" }],
+      ["triage.reopen"],
+      ["triage.falsePositive", { reason }],
+      ["triage.reopen"],
+      ["triage.acceptRisk", { reason, expires_at: "2999-01-01" }],
+      ["comments.add", { comment: reason }],
+      ["comments.edit", { comment: reason }],
+      ["comments.delete"],
+    ];
+    const declared = ROUTES.filter(({ id, route }) => /^(triage|comments)\./.test(id) && route.method !== "get");
+    expect(new Set(writes.map(([id]) => id))).toEqual(new Set(declared.map(({ id }) => id)));
+    const trips: Record<string, number> = {};
+    for (const [id, body] of writes) {
+      const { route } = declared.find((entry) => entry.id === id)!;
+      const answer = await counter.count(world.tenant, "api", route.method, await world.pathOf(route), body);
+      expect(answer.refusal, id).toBe("");
+      trips[id] = answer.trips;
+    }
+    console.log(JSON.stringify(trips));
+    // The credential, the target, BEGIN, the lock, the update and COMMIT.
+    expect(trips["triage.setPriority"]).toBe(6);
+    expect(Object.entries(trips).filter(([, count]) => count > 8)).toEqual([]);
+  });
 });
 
 describe.each(ROUTES)("$id", ({ route, host }) => {

@@ -13,6 +13,7 @@ import { closeTurn, openTurn } from "../operations/index.ts";
 import type { Attachments } from "./attachments.ts";
 import { decodeBase64 } from "./base64.ts";
 import { openChannel } from "./channel.ts";
+import { loadHarness } from "./load-harness.ts";
 import { conversation, type Exchange } from "./messages.ts";
 import type { TurnRequest } from "./schemas.ts";
 import { budgetExhausted, Till } from "./till.ts";
@@ -67,7 +68,7 @@ export async function takeTurn(ctx: Context, request: TurnRequest, attachments: 
   if (!mind) throw new ApiError("no_model_configured", NO_MODEL);
   for (const file of request.files ?? []) await attachments.add(decodeBase64([file.file_data]), file.file_name);
 
-  const { startAgent, advance } = await import("../../engine/agent/harness.ts");
+  const { startAgent, advance } = await loadHarness();
   const state = startAgent(await conversation(ctx.files, model, { history, prompt, files: attachments.files }));
   const till = new Till(ctx, ownerId, async (tx) => {
     const operationId = await openTurn(tx, { ownerId, userId, agent, model, prompt });

@@ -17,20 +17,16 @@ export function operatorFonts(db: Database): Promise<FontRow[]> {
   return db.select().from(reportFonts).orderBy(reportFonts.id);
 }
 
-async function isUsable(bytes: Uint8Array): Promise<boolean> {
-  const { create } = await import("fontkit");
-  try {
-    const font = create(bytes);
-    return "layout" in font && font.characterSet.length > 0 && font.getGlyph(font.numGlyphs - 1).path !== undefined;
-  } catch {
-    return false;
-  }
+async function isUsable(ctx: Context, bytes: Uint8Array): Promise<boolean> {
+  const answer = await ctx.render(new Request("https://render/font", { method: "POST", body: bytes }));
+  if (!answer.ok) throw new Error(`The render Worker answered ${answer.status} for a font`);
+  return (await answer.json()) === true;
 }
 
 export async function addFont(ctx: Context): Promise<FontRow> {
   const sent = await namedFile(ctx.request, MAX_FONT_BYTES);
   const name = baseName(sent.name).slice(0, 200);
-  if (!/\.[ot]tf$/i.test(name) || !(await isUsable(sent.bytes)))
+  if (!/\.[ot]tf$/i.test(name) || !(await isUsable(ctx, sent.bytes)))
     throw refusedFile(name, "is not a single TrueType or OpenType font (.ttf or .otf)");
   const storageKey = `fonts/${randomHex(16)}`;
   return storeFiles(ctx, {

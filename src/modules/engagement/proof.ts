@@ -1,4 +1,3 @@
-import { getDomain } from "tldts";
 import { ipLiteral } from "../../core/addresses.ts";
 import type { AddressPolicy, Egress } from "../../core/egress.ts";
 import { ServiceDown } from "../../core/ports.ts";
@@ -28,8 +27,9 @@ export function recordName(host: string): string {
 }
 
 /** The host and its parents. A public suffix is left out: whoever can add a name under one does not own the others. */
-function zonesOf(host: string): string[] {
+async function zonesOf(host: string): Promise<string[]> {
   if (ipLiteral(host)) return [];
+  const { getDomain } = await import("tldts");
   const registered = getDomain(host, { allowPrivateDomains: true, extractHostname: false });
   if (!registered) return [];
   const labels = host.split(".");
@@ -81,7 +81,7 @@ export async function seekProof(
   claim: Claim,
   ranges: Omit<AddressPolicy, "privateCidrs">,
 ): Promise<Outcome> {
-  const zones = zonesOf(claim.host);
+  const zones = await zonesOf(claim.host);
   const files = claim.subdomains ? [] : fileUrls(claim);
   const faults: string[] = [];
   if (zones.length > 0) {

@@ -24,7 +24,7 @@ export const processingRoutes: RouteGroup = {
       async handle(ctx, { body }) {
         const { id, ownerId } = await pentestInPath(ctx, { pentestId: body.pentest_id });
         authorize(ctx.caller, ownerId, "pentests:run");
-        return processingOf(ctx.db, await startProcessing(ctx, id, ctx.caller.userId));
+        return processingOf(ctx, id, await startProcessing(ctx, id, ctx.caller.userId));
       },
     }),
     defineRoute({
@@ -36,10 +36,12 @@ export const processingRoutes: RouteGroup = {
       rateLimit: "streams",
       query: OfPentest,
       response: Processing,
-      async handle(ctx, { query }) {
-        const pentest = await pentestInPath(ctx, { pentestId: query.pentest_id });
-        authorize(ctx.caller, pentest.ownerId, "pentests:read");
-        return processingOf(ctx.db, pentest);
+      handle(ctx, { query: { pentest_id: pentestId } }) {
+        const readable = pentestInPath(ctx, { pentestId }).then((pentest) => {
+          authorize(ctx.caller, pentest.ownerId, "pentests:read");
+          return pentest;
+        });
+        return processingOf(ctx, pentestId, readable);
       },
     }),
   ],

@@ -1,12 +1,12 @@
 import { z } from "zod";
-import type { JobKind, Services, Transaction } from "../../core/context.ts";
+import { ownerIds } from "../../core/caller.ts";
+import type { Context, JobKind, Services, Transaction } from "../../core/context.ts";
 import { ApiError } from "../../core/errors.ts";
-import type { Database } from "../../db/database.ts";
 import { VALIDATION_STATUSES } from "../../db/schema/findings.ts";
 import { PENTEST_STATUSES, type PentestRow } from "../../db/schema/pentests.ts";
 import type { RunRow } from "../../db/schema/runs.ts";
 import { standingRuns, testsOf } from "../coverage/index.ts";
-import { countsOfPentest, tally, total } from "../findings/index.ts";
+import { countsOfOwners, tally, total } from "../findings/index.ts";
 import { completePentest, isFinished, lockIfPresent, lockPentest, updateProgress } from "../pentests/index.ts";
 
 export const Processing = z.object({
@@ -36,8 +36,9 @@ function statusOf(pentest: PentestRow, last: RunRow | undefined): Processing["st
   return last?.finishedAt && (isFinished(pentest.status) || pentest.processedRunId === last.id) ? "completed" : "idle";
 }
 
-export async function processingOf(db: Database, pentest: PentestRow): Promise<Processing> {
-  const [tests, counts] = await Promise.all([testsOf(db, pentest.id), countsOfPentest(db, pentest)]);
+/** The pentest is read beside its figures, and nothing is told unless `loading` gives it. */
+export async function processingOf({ db, caller }: Context, pentestId: number, loading: PentestRow | Promise<PentestRow>): Promise<Processing> {
+  const [pentest, tests, counts] = await Promise.all([loading, testsOf(db, pentestId), countsOfOwners(db, ownerIds(caller), pentestId)]);
   return {
     pentest_id: pentest.id,
     status: statusOf(pentest, tests[0]),

@@ -16,13 +16,13 @@ export function countsOfPentest(
     .where(and(eq(ownerId, pentest.ownerId), eq(pentestId, pentest.id), gt(count, 0)));
 }
 
-/** Each finding counts once, however many pentests saw it. */
-export function countsOfOwners(db: Database, ownerIds: number[]): Promise<Count[]> {
+/** With no pentest named, each finding counts once, however many pentests saw it. */
+export function countsOfOwners(db: Database, ownerIds: number[], ofPentest = 0): Promise<Count[]> {
   const { ownerId, pentestId, count } = findingCounts;
   return db
     .select()
     .from(findingCounts)
-    .where(and(inArray(ownerId, ownerIds), eq(pentestId, 0), gt(count, 0)));
+    .where(and(inArray(ownerId, ownerIds), eq(pentestId, ofPentest), gt(count, 0)));
 }
 
 export function total(counts: Count[]): number {

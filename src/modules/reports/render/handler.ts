@@ -6,6 +6,7 @@ import { renderHtml } from "./html/render.ts";
 import { renderMarkdown } from "./markdown.ts";
 import type { FontFiles } from "./pdf/fonts.ts";
 import { renderPdf } from "./pdf/render.ts";
+import { isUsableFont } from "./pdf/usable-font.ts";
 
 /** The body is the canonical payload, the logo and the operator's fonts, end to end. `sizes` says how long each is. */
 async function readParts(request: Request): Promise<{ document: ReportDocument; extraFonts: Uint8Array[] }> {
@@ -25,7 +26,7 @@ async function readParts(request: Request): Promise<{ document: ReportDocument; 
   return { document, extraFonts };
 }
 
-/** `POST /{extension}` answers with the file. Only a service binding reaches it. */
+/** `POST /{extension}` answers with the file, and `POST /font` with whether a font is usable. Only a service binding reaches it. */
 export function renderHandler(fonts: FontFiles): (request: Request) => Promise<Response> {
   const renderers: Record<string, (document: ReportDocument, extraFonts: Uint8Array[]) => Uint8Array> = {
     "/pdf": (document, extraFonts) => renderPdf(document, fonts, extraFonts),
@@ -34,7 +35,9 @@ export function renderHandler(fonts: FontFiles): (request: Request) => Promise<R
     "/docx": renderDocx,
   };
   return async (request) => {
-    const render = renderers[new URL(request.url).pathname];
+    const { pathname } = new URL(request.url);
+    if (pathname === "/font") return Response.json(isUsableFont(new Uint8Array(await request.arrayBuffer())));
+    const render = renderers[pathname];
     if (request.method !== "POST" || !render) return new Response("No such format.", { status: 404 });
     const { document, extraFonts } = await readParts(request);
     return new Response(render(document, extraFonts));
