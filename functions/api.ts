@@ -1,20 +1,32 @@
 import { env } from "cloudflare:workers";
+import { getPath } from "hono/utils/url";
 import { wire } from "../src/adapters/services.ts";
+import { API_PREFIX } from "../src/core/version.ts";
 import { hostApp } from "../src/http/host.ts";
 import { type Assets, pagesApp } from "../src/http/pages.ts";
 import { referenceRoutes } from "../src/http/reference.ts";
 import { authenticate } from "../src/modules/accounts/index.ts";
-import { API_GROUPS } from "../src/modules/api-routes.ts";
+import { apiGroups, sectionOf } from "../src/modules/api-routes.ts";
 import { withLoadedNames } from "../src/modules/catalogs/index.ts";
-import { STREAM_GROUPS } from "../src/modules/stream-routes.ts";
 
 const { ASSETS } = env as { ASSETS: Assets };
-const reference = referenceRoutes({ api: API_GROUPS, stream: STREAM_GROUPS }, ASSETS);
+const servicesFor = wire("api", env);
+const reference = referenceRoutes(
+  async () => ({ api: await apiGroups(), stream: (await import("../src/modules/stream-routes.ts")).STREAM_GROUPS }),
+  ASSETS,
+);
+const apps = new Map<string, ReturnType<typeof hostApp>>();
 
-export default hostApp({
-  kind: "api",
-  groups: [...withLoadedNames(API_GROUPS), reference],
-  rootGroups: [reference],
-  servicesFor: wire("api", env),
-  authenticate,
-}).route("/", pagesApp(ASSETS));
+async function appOf(section: string): Promise<ReturnType<typeof hostApp>> {
+  const groups = [...withLoadedNames(await apiGroups(section)), reference];
+  const app = hostApp({ kind: "api", groups, rootGroups: [reference], servicesFor, authenticate });
+  apps.set(section, app.route("/", pagesApp(ASSETS)));
+  return app;
+}
+
+export default {
+  async fetch(request, bindings, ctx) {
+    const section = sectionOf(getPath(request).slice(API_PREFIX.length));
+    return (apps.get(section) ?? (await appOf(section))).fetch(request, bindings, ctx);
+  },
+} satisfies ExportedHandler<object>;

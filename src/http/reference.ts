@@ -28,13 +28,17 @@ const Service = z.object({
 /** Both hosts with all of their routes, as OpenAPI describes them. */
 export function describeHosts(groups: Groups, urls: Pick<Settings, "API_URL" | "STREAM_URL">): DescribedHost[] {
   return [
-    { url: urls.API_URL + API_PREFIX, description: "REST API", groups: [...groups.api, referenceRoutes(groups)] },
+    {
+      url: urls.API_URL + API_PREFIX,
+      description: "REST API",
+      groups: [...groups.api, referenceRoutes(async () => groups)],
+    },
     { url: urls.STREAM_URL, description: "Streaming backend", groups: groups.stream },
   ];
 }
 
 /** The public routes that describe the service. They can be described without `assets`, but not all served. */
-export function referenceRoutes(groups: Groups, assets?: Assets): RouteGroup {
+export function referenceRoutes(loadGroups: () => Promise<Groups>, assets?: Assets): RouteGroup {
   const open = { method: "get", access: "public", rateLimit: "none" } as const;
   let document: string | undefined;
   return {
@@ -72,7 +76,7 @@ export function referenceRoutes(groups: Groups, assets?: Assets): RouteGroup {
         summary: "Describe both hosts in OpenAPI 3.1",
         response: { mediaTypes: ["application/json"], description: "The OpenAPI document" },
         async handle({ settings }) {
-          document ??= JSON.stringify(openApiDocument(describeHosts(groups, settings)));
+          document ??= JSON.stringify(openApiDocument(describeHosts(await loadGroups(), settings)));
           return new Response(document, { headers: { "Content-Type": "application/json" } });
         },
       }),

@@ -37,8 +37,16 @@ function statusOf(pentest: PentestRow, last: RunRow | undefined): Processing["st
 }
 
 /** The pentest is read beside its figures, and nothing is told unless `loading` gives it. */
-export async function processingOf({ db, caller }: Context, pentestId: number, loading: PentestRow | Promise<PentestRow>): Promise<Processing> {
-  const [pentest, tests, counts] = await Promise.all([loading, testsOf(db, pentestId), countsOfOwners(db, ownerIds(caller), pentestId)]);
+export async function processingOf(
+  { db, caller }: Context,
+  pentestId: number,
+  loading: PentestRow | Promise<PentestRow>,
+): Promise<Processing> {
+  const [pentest, tests, counts] = await Promise.all([
+    loading,
+    testsOf(db, pentestId),
+    countsOfOwners(db, ownerIds(caller), pentestId),
+  ]);
   return {
     pentest_id: pentest.id,
     status: statusOf(pentest, tests[0]),
