@@ -27,6 +27,17 @@ const ROUTES = [
 
 const VIEWER = permissionsOfRole({ builtIn: "viewer", permissions: [] });
 
+/** Counted only as far as their refusal: this stack has no payment processor, no launched run and no such entries. */
+const REFUSED_READS = [
+  "billing.invoices",
+  "billing.invoicesOfTeam",
+  "runs.stream",
+  "catalogs.getAttackTechniques",
+  "catalogs.getWstg",
+  "catalogs.getAsvs",
+  "catalogs.getAsvs5",
+];
+
 let stack: PrivateStack;
 let relay: Awaited<ReturnType<typeof startRelay>>;
 let jira: Awaited<ReturnType<typeof startJira>>;
@@ -91,16 +102,17 @@ describe("round trips in sequence, to Postgres and Redis", () => {
   test("a read takes at most 3", async () => {
     const reads = ROUTES.filter(({ route }) => route.method === "get");
     const world = await World.create(stack, { operator: true });
+    // Its RoE has no rules, so it must not be the newest.
+    await world.id("approvalId");
     // Every record is made first, since an empty list could skip a statement.
     for (const { route } of reads) await world.pathOf(route);
     const trips: Record<string, number> = {};
     for (const { id, route, host } of reads) {
       const [attempt] = await attemptsFor(openApi.paths[route.path.replace(/:(\w+)/g, "{$1}")].get, world, 0, 0);
       const answer = await counter.count(world.tenant, host, "get", `${await world.pathOf(route)}?${attempt!.query}`);
-      if (answer.status >= 400) console.log("REFUSED", id, answer.trips, answer.refusal);
+      if (!REFUSED_READS.includes(id)) expect(answer.refusal, id).toBe("");
       trips[id] = answer.trips;
     }
-    console.log(reads.length, JSON.stringify(trips));
     expect(trips["findings.list"]).toBe(3);
     expect(Object.entries(trips).filter(([, count]) => count > 3)).toEqual([]);
   });
@@ -135,7 +147,6 @@ describe("round trips in sequence, to Postgres and Redis", () => {
       expect(answer.refusal, id).toBe("");
       trips[id] = answer.trips;
     }
-    console.log(JSON.stringify(trips));
     // The credential, the target, BEGIN, the lock, the update and COMMIT.
     expect(trips["triage.setPriority"]).toBe(6);
     expect(Object.entries(trips).filter(([, count]) => count > 8)).toEqual([]);
