@@ -30,7 +30,9 @@ async function inWave(request, call) {
 
 globalThis.fetch = (input, init) => {
   const request = requests.getStore();
-  const counted = request && COUNTED.includes(new URL(input.url ?? input).origin);
+  // The probe for a silent database runs beside a slow call, and only on a slow machine.
+  const probe = String(init?.body).startsWith('{"query":"select 1",');
+  const counted = request && !probe && COUNTED.includes(new URL(input.url ?? input).origin);
   return counted ? inWave(request, () => send(input, init)) : send(input, init);
 };
 
