@@ -52,6 +52,12 @@ export function ipLiteral(host: string): string | undefined {
   return toAddress(host)?.toString();
 }
 
+/** The IPv4 address that `::ffff:a.b.c.d` stands for. Any other host is given back. */
+export function unmapped(host: string): string {
+  const address = toAddress(host);
+  return address instanceof ipaddr.IPv6 && address.isIPv4MappedAddress() ? address.toIPv4Address().toString() : host;
+}
+
 export function isLoopback(address: string): boolean {
   return toAddress(address)?.range() === "loopback";
 }

@@ -29,6 +29,7 @@ export interface Relay {
   close(): Promise<void>;
 }
 
+const MAX_FAULTS_TOLD = 10;
 const MAX_CALL_BYTES = 8 * 1024 * 1024;
 /** Longer than callers keep an idle connection, so that they never write to one that is closing. */
 const KEEP_ALIVE_MS = 620_000;
@@ -99,7 +100,11 @@ export async function startRelay(options: RelayOptions): Promise<Relay> {
 function parseCall(body: Uint8Array): RelayCall | string {
   try {
     const parsed = RelayCall.safeParse(JSON.parse(new TextDecoder().decode(body)));
-    return parsed.data ?? parsed.error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`).join("; ");
+    if (parsed.success) return parsed.data;
+    return parsed.error.issues
+      .slice(0, MAX_FAULTS_TOLD)
+      .map(({ path, message }) => `${path.join(".")}: ${message}`)
+      .join("; ");
   } catch {
     return "The call is not JSON.";
   }

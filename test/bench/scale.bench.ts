@@ -57,7 +57,17 @@ const get =
 const gate = ({ tenant, pentestId }: Owner, rules: object[]) =>
   ok(tenant.api.post(`/pentests/${pentestId}/vulnerabilities/quality-gate`, { rules }));
 
-const SORTS = ["-severity", "-created_at", "priority", "-priority", "cvss", "-cvss", "due_date", "-due_date"];
+const SORTS = [
+  "-severity",
+  "created_at",
+  "-created_at",
+  "priority",
+  "-priority",
+  "cvss",
+  "-cvss",
+  "due_date",
+  "-due_date",
+];
 const LISTS = ["", "?severity=high", ...SORTS.map((sort) => `?sort=${sort}`)];
 const READS: Record<string, Read> = {
   ...Object.fromEntries(LISTS.map((query) => [`Pentest's list${query}`, get(`/pentests/:id/vulnerabilities${query}`)])),

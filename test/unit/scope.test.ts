@@ -243,7 +243,7 @@ describe("spellings of a host", () => {
           expect(judge(ranges, `http://[${host}]/`)).toBe("address_denied");
         }
         for (const host of [`::ffff:10.0.0.${last}`, `::FFFF:a00:${hex}`]) {
-          expect(judge(ranges, `http://[${host}]/`)).toBe("host_out_of_scope");
+          expect(judge(ranges, `http://[${host}]/`)).toBe("address_denied");
           // Even where a rule names the mapped range, nothing is sent to it.
           expect(classifyAddress(host)).toBe("sealed");
         }

@@ -1,4 +1,4 @@
-import { Parser } from "htmlparser2";
+import { ShallowParser } from "../../core/markup.ts";
 import { type Answer, isHtml, isSuccess, redirectTarget } from "../probe/answer.ts";
 import { excerpt } from "../probe/excerpt.ts";
 import type { TargetResponse } from "../traffic.ts";
@@ -43,7 +43,7 @@ function runsOfText(html: string): string[] {
     if (depth === 0 && run) runs.push(run);
     run = "";
   };
-  new Parser({
+  new ShallowParser({
     onopentag(name, { type = "text", name: field, value }) {
       close();
       if (FURNITURE.has(name)) depth++;

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { Parser } from "htmlparser2";
 import { z } from "zod";
+import { ShallowParser } from "../../core/markup.ts";
 import { withoutQuery } from "../crawl/urls.ts";
 import { header, isHtml, isSuccess, Landmark, landmarkOf } from "../probe/answer.ts";
 import { HttpUrl } from "../probe/endpoint.ts";
@@ -42,7 +42,7 @@ function codeIn(response: TargetResponse): { code: string; comments: string } {
     return isCode ? { code: response.body, comments: response.body.match(/^\s?\/[/*].*/gm)?.join("\n") ?? "" } : found;
   }
   let inScript = false;
-  new Parser({
+  new ShallowParser({
     onopentag(name, { placeholder: _example, ...attributes }) {
       inScript = name === "script";
       for (const [key, value] of Object.entries(attributes)) found.code += `\n${key}="${value}"`;

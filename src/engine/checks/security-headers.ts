@@ -1,5 +1,6 @@
-import { DomUtils, parseDocument } from "htmlparser2";
+import { DomUtils } from "htmlparser2";
 import { z } from "zod";
+import { parseHtml } from "../../core/markup.ts";
 import { header, isHtml, isSuccess, Landmark, landmarkOf } from "../probe/answer.ts";
 import { HttpUrl } from "../probe/endpoint.ts";
 import { excerpt } from "../probe/excerpt.ts";
@@ -17,7 +18,7 @@ interface HeaderRule {
 }
 
 function hasMetaPolicy(html: string): boolean {
-  return DomUtils.getElementsByTagName("meta", parseDocument(html)).some(
+  return DomUtils.getElementsByTagName("meta", parseHtml(html)).some(
     ({ attribs }) => attribs["http-equiv"]?.toLowerCase() === "content-security-policy" && attribs.content,
   );
 }

@@ -1,5 +1,6 @@
-import { DomUtils, parseDocument } from "htmlparser2";
+import { DomUtils } from "htmlparser2";
 import { z } from "zod";
+import { parseHtml } from "../../core/markup.ts";
 import { resolveUrl, withoutQuery } from "../crawl/urls.ts";
 import { type Answer, isHtml, isSuccess } from "../probe/answer.ts";
 import { HttpUrl } from "../probe/endpoint.ts";
@@ -20,7 +21,7 @@ interface Reading {
 
 function scriptsOf(response: TargetResponse): string[] {
   if (!isSuccess(response) || !isHtml(response)) return [];
-  return DomUtils.getElementsByTagName("script", parseDocument(response.body)).flatMap(({ attribs }) =>
+  return DomUtils.getElementsByTagName("script", parseHtml(response.body)).flatMap(({ attribs }) =>
     attribs.src ? (resolveUrl(attribs.src, response.url)?.href ?? []) : [],
   );
 }

@@ -24,6 +24,7 @@ const first = (values: unknown): unknown => (Array.isArray(values) ? values[0] :
 /** Makes ordinary values from the schemas of one OpenAPI document. */
 export class Schemas {
   private steps = 0;
+  private readonly targets = new Map<string, unknown>();
   private readonly keys = new WeakMap<Node, string[]>();
 
   constructor(private readonly document: Node) {}
@@ -39,13 +40,30 @@ export class Schemas {
       const { $ref } = node;
       if (typeof $ref !== "string") return node;
       if (!$ref.startsWith("#/") || $ref.length > 1000) break;
-      node = this.document;
-      for (const part of $ref.slice(2).split("/")) {
-        const key = decodeSegment(part).replaceAll("~1", "/").replaceAll("~0", "~");
-        node = typeof node === "object" && node && Object.hasOwn(node, key) ? (node as Node)[key] : undefined;
-      }
+      if (!this.targets.has($ref)) this.targets.set($ref, this.follow($ref));
+      node = this.targets.get($ref);
     }
     return {};
+  }
+
+  private follow(reference: string): unknown {
+    let node: unknown = this.document;
+    for (const part of reference.slice(2).split("/")) {
+      const key = decodeSegment(part).replaceAll("~1", "/").replaceAll("~0", "~");
+      node = typeof node === "object" && node && Object.hasOwn(node, key) ? (node as Node)[key] : undefined;
+    }
+    return node;
+  }
+
+  /** An object's first keys, without overlong ones. A huge object that every operation shares is listed only once. */
+  keysOf(object: Node): string[] {
+    const keys =
+      this.keys.get(object) ??
+      Object.keys(object)
+        .slice(0, STEPS_PER_OPERATION)
+        .filter(({ length }) => length <= MAX_STRING);
+    this.keys.set(object, keys);
+    return keys;
   }
 
   /** For a parameter or a media type, which may carry an example beside its schema. */
@@ -112,11 +130,8 @@ export class Schemas {
 
   private mapEntries(object: unknown, make: (key: string, value: unknown) => unknown): [string, unknown][] {
     if (!isRecord(object)) return [];
-    // A huge object that every operation shares is listed only once.
-    const keys = this.keys.get(object) ?? Object.keys(object).slice(0, STEPS_PER_OPERATION);
-    this.keys.set(object, keys);
-    return keys.flatMap((key): [string, unknown][] => {
-      const value = this.steps > 0 && key.length <= MAX_STRING ? make(key, object[key]) : undefined;
+    return this.keysOf(object).flatMap((key): [string, unknown][] => {
+      const value = this.steps > 0 ? make(key, object[key]) : undefined;
       return value === undefined ? [] : [[key, value]];
     });
   }

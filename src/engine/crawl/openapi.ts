@@ -7,6 +7,8 @@ import { resolveUrl } from "./urls.ts";
 export const MAX_OPERATIONS = 2000;
 const MAX_PARAMETERS = 50;
 const MAX_TEXT = 500;
+/** In characters. Operations that share a schema each repeat it, so a small file could otherwise fill the memory. */
+const MAX_DESCRIBED = 8 * 2 ** 20;
 const METHODS = ["get", "post", "put", "patch", "delete"];
 /** Headers that are not a probe's to set. */
 const RESERVED_HEADER =
@@ -62,7 +64,7 @@ function serversOf(document: Node): Pick<Definition, "hosts" | "basePath"> {
     written.unshift(
       `${document.host ? `//${words(document.host)}` : ""}/${words(document.basePath).replace(/^\/+/, "")}`,
     );
-  const urls = written.flatMap((url) => resolveUrl(url, "https://relative.invalid/") ?? []);
+  const urls = written.flatMap((url) => resolveUrl(words(url), "https://relative.invalid/") ?? []);
   return {
     hosts: [...new Set(urls.map(({ host }) => host))].filter((host) => host !== "relative.invalid"),
     basePath: urls[0]?.pathname.replace(/\/+$/, "") ?? "",
@@ -71,7 +73,7 @@ function serversOf(document: Node): Pick<Definition, "hosts" | "basePath"> {
 
 function bodyOf(operation: Node, parameters: Node[], schemas: Schemas): Operation["body"] {
   const whole = parameters.find((parameter) => parameter.in === "body");
-  if (whole) return { encoding: "json", value: schemas.example(whole.schema, "body") };
+  if (whole) return { encoding: "json", value: schemas.example(whole.schema, "body") ?? {} };
   const form = parameters.filter((parameter) => parameter.in === "formData");
   if (form.length > 0) {
     const multipart = form.some(({ type }) => type === "file") || list(operation.consumes)[0] === "multipart/form-data";
@@ -81,22 +83,22 @@ function bodyOf(operation: Node, parameters: Node[], schemas: Schemas): Operatio
     return { encoding: multipart ? "multipart" : "urlencoded", value };
   }
   const { content } = schemas.resolve(operation.requestBody);
-  const offered = Object.entries(isRecord(content) ? content : {});
+  const offered = isRecord(content) ? schemas.keysOf(content).map((type) => [type, content[type]] as const) : [];
   for (const [encoding, pattern] of [
     ["json", /json|\*\/\*/],
     ["urlencoded", /urlencoded/],
     ["multipart", /multipart/],
   ] as const) {
     const media = offered.find(([type]) => pattern.test(type))?.[1];
-    if (isRecord(media)) return { encoding, value: schemas.exampleOfHolder(media, "body") };
+    if (isRecord(media)) return { encoding, value: schemas.exampleOfHolder(media, "body") ?? {} };
   }
   return undefined;
 }
 
 /** An empty requirement among the choices makes the login optional. */
-function needsLogin(security: unknown): boolean {
+function needsLogin(security: unknown, schemas: Schemas): boolean {
   const choices = list(security);
-  return choices.length > 0 && choices.every((choice) => isRecord(choice) && Object.keys(choice).length > 0);
+  return choices.length > 0 && choices.every((choice) => isRecord(choice) && schemas.keysOf(choice).length > 0);
 }
 
 function readOperation(method: string, path: string, item: Node, schemas: Schemas, security: unknown): Operation {
@@ -113,7 +115,7 @@ function readOperation(method: string, path: string, item: Node, schemas: Schema
     labels: [words(operation.operationId).split(".").at(-1) ?? "", words(operation.summary)]
       .filter(Boolean)
       .map((label) => label.slice(0, 80)),
-    secured: needsLogin(operation.security ?? security),
+    secured: needsLogin(operation.security ?? security, schemas),
     pathValues: valuesIn("path"),
     query: valuesIn("query"),
     headers: valuesIn("header", ({ name }) => /^[\w-]+$/.test(words(name)) && !RESERVED_HEADER.test(words(name))),
@@ -132,13 +134,17 @@ export function readDefinition(text: string): Definition {
 
   const schemas = new Schemas(document);
   const operations: Operation[] = [];
+  let described = 0;
   for (const [path, written] of Object.entries(isRecord(document.paths) ? document.paths : {})) {
     if (path.startsWith("x-")) continue;
     const item = schemas.resolve(written);
     for (const method of METHODS) {
       if (!isRecord(item[method]) || operations.length > MAX_OPERATIONS) continue;
       schemas.startOperation();
-      operations.push(readOperation(method, path, item, schemas, document.security));
+      const operation = readOperation(method, path, item, schemas, document.security);
+      described += JSON.stringify(operation).length;
+      if (described > MAX_DESCRIBED) throw new UnreadableDefinition("describes more than 8 MB of requests. Split it");
+      operations.push(operation);
     }
   }
   const title = isRecord(document.info) ? words(document.info.title).slice(0, 200) : "";

@@ -1,8 +1,8 @@
-import { DomUtils, parseDocument } from "htmlparser2";
+import { DomUtils } from "htmlparser2";
+import { parseHtml } from "../../core/markup.ts";
+import { type Element, leadingText, ownText } from "./element-text.ts";
 import { sampleValue } from "./samples.ts";
-import { resolveUrl } from "./urls.ts";
-
-type Element = ReturnType<typeof DomUtils.findAll>[number];
+import { MAX_URL_LENGTH, resolveUrl } from "./urls.ts";
 
 export interface Link {
   url: string;
@@ -37,6 +37,20 @@ const LINK_ATTRIBUTES = new Map([
 ]);
 const MAX_BUTTONS = 4;
 const MAX_CONTROLS = 100;
+const MAX_OPTIONS = 1000;
+/** In characters. Each address repeats its base, so a page could otherwise grow two hundredfold. */
+const MAX_ADDRESSES = 4_000_000;
+
+type Resolve = (reference: string) => URL | null;
+
+function resolverFor(base: string): Resolve {
+  let room = MAX_ADDRESSES;
+  return (reference) => {
+    const url = room > 0 ? resolveUrl(reference, base) : null;
+    room -= url?.href.length ?? 0;
+    return url;
+  };
+}
 
 /** The address in a `Refresh` header or its meta element. */
 export function refreshTarget(content: string): string | undefined {
@@ -54,7 +68,7 @@ interface Page {
   inlineScripts: string[];
 }
 
-function scriptsIn(elements: Element[], base: string): Pick<Page, "scriptUrls" | "inlineScripts"> {
+function scriptsIn(elements: Element[], resolve: Resolve): Pick<Page, "scriptUrls" | "inlineScripts"> {
   const scripts = elements.filter(
     ({ name, attribs }) => name === "script" && /^$|script|module/i.test(attribs.type ?? ""),
   );
@@ -62,17 +76,17 @@ function scriptsIn(elements: Element[], base: string): Pick<Page, "scriptUrls" |
   const references = [...scripts.map(({ attribs }) => attribs.src), ...preloads.map(({ attribs }) => attribs.href)];
   const handlers = elements.flatMap(({ attribs }) => Object.entries(attribs).filter(([name]) => name.startsWith("on")));
   return {
-    scriptUrls: references.flatMap((reference) => (reference && resolveUrl(reference, base)?.href) || []),
-    inlineScripts: [...new Set([...scripts.map(DomUtils.textContent), ...handlers.map(([, code]) => code)])].filter(
-      Boolean,
-    ),
+    scriptUrls: references.flatMap((reference) => (reference && resolve(reference)?.href) || []),
+    inlineScripts: [...new Set([...scripts.map(ownText), ...handlers.map(([, code]) => code)])].filter(Boolean),
   };
 }
 
 export function readPage(html: string, pageUrl: string): Page {
-  const elements = DomUtils.findAll(() => true, parseDocument(html).children);
+  const elements = DomUtils.findAll(() => true, parseHtml(html).children);
   const baseHref = elements.find(({ name, attribs }) => name === "base" && attribs.href)?.attribs.href;
-  const base = resolveUrl(baseHref ?? "", pageUrl)?.href ?? pageUrl;
+  const declared = resolveUrl(baseHref ?? "", pageUrl)?.href;
+  const base = declared && declared.length <= MAX_URL_LENGTH ? declared : pageUrl;
+  const resolve = resolverFor(base);
 
   const links: Link[] = [];
   let refresh: string | null = null;
@@ -80,7 +94,7 @@ export function readPage(html: string, pageUrl: string): Page {
     const { name, attribs } = element;
     const refreshes = name === "meta" && attribs["http-equiv"]?.toLowerCase() === "refresh";
     const reference = refreshes ? refreshTarget(attribs.content ?? "") : attribs[LINK_ATTRIBUTES.get(name) ?? ""];
-    const url = reference === undefined ? null : resolveUrl(reference, base);
+    const url = reference === undefined ? null : resolve(reference);
     // Rails and Turbo mark the links that a script turns into writes.
     const method = attribs["data-method"] ?? attribs["data-turbo-method"] ?? "get";
     if (!url || method.toLowerCase() !== "get") continue;
@@ -95,8 +109,8 @@ export function readPage(html: string, pageUrl: string): Page {
     const owner = field.attribs.form ? byId.get(field.attribs.form) : ownerOf(field);
     if (owner && !("disabled" in field.attribs)) owners.get(owner)?.push(field);
   }
-  const forms = [...owners].flatMap(([form, owned]) => readForm(form, owned, base, pageUrl));
-  return { base, links, refresh, forms, ...scriptsIn(elements, base) };
+  const forms = [...owners].flatMap(([form, owned]) => readForm(form, owned, resolve, pageUrl));
+  return { base, links, refresh, forms, ...scriptsIn(elements, resolve) };
 }
 
 function ownerOf(field: Element): Element | undefined {
@@ -108,7 +122,7 @@ function ownerOf(field: Element): Element | undefined {
 
 function labelOf(element: Element): string {
   const { value, title, alt, "aria-label": aria } = element.attribs;
-  return (DomUtils.textContent(element).trim() || aria || value || title || alt || "").slice(0, 200);
+  return (leadingText(element) || aria || value || title || alt || "").slice(0, 200);
 }
 
 function typeOf({ name, attribs }: Element): string {
@@ -117,7 +131,7 @@ function typeOf({ name, attribs }: Element): string {
   return type === "image" ? "submit" : type;
 }
 
-function readForm(form: Element, fields: Element[], base: string, pageUrl: string): Form[] {
+function readForm(form: Element, fields: Element[], resolve: Resolve, pageUrl: string): Form[] {
   const controls = new Map<string, Control>();
   for (const field of fields.slice(0, MAX_CONTROLS)) {
     const { name } = field.attribs;
@@ -132,7 +146,7 @@ function readForm(form: Element, fields: Element[], base: string, pageUrl: strin
   return (distinct.length > 0 ? distinct.slice(0, MAX_BUTTONS) : [undefined]).flatMap((button) => {
     const own = button?.attribs ?? {};
     const reference = own.formaction || form.attribs.action;
-    const action = reference ? resolveUrl(reference, base) : resolveUrl(pageUrl);
+    const action = resolve(reference || pageUrl);
     const method = (own.formmethod ?? form.attribs.method ?? "GET").toUpperCase();
     if (!action || (method !== "GET" && method !== "POST" && method !== "")) return [];
     const pressed = own.name ? [{ name: own.name, type: "submit", value: own.value ?? "" }] : [];
@@ -157,13 +171,13 @@ function fill(field: Element, type: string): string {
     case "radio":
       return value ?? "on";
     case "textarea":
-      return DomUtils.textContent(field).trim() || "sallyport";
+      return ownText(field).trim() || "sallyport";
     case "select": {
-      const options = DomUtils.getElementsByTagName("option", field)
+      const options = DomUtils.getElementsByTagName("option", field, true, MAX_OPTIONS)
         .filter(({ attribs }) => !("disabled" in attribs))
         .map((option) => ({
           selected: "selected" in option.attribs,
-          value: option.attribs.value ?? DomUtils.textContent(option).trim(),
+          value: option.attribs.value ?? leadingText(option),
         }))
         .filter((option) => option.value !== "");
       return (options.find((option) => option.selected) ?? options[0])?.value ?? "";

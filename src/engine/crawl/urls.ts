@@ -1,4 +1,4 @@
-const MAX_URL_LENGTH = 2000;
+export const MAX_URL_LENGTH = 2000;
 const MAX_SEGMENTS = 12;
 const ASSET =
   /\.(png|jpe?g|gif|webp|avif|svg|ico|bmp|css|m?js|map|woff2?|ttf|otf|eot|mp[34]|webm|ogg|wav|pdf|zip|gz|exe|dmg)$/i;

@@ -1,5 +1,5 @@
-import { Parser } from "htmlparser2";
 import { z } from "zod";
+import { ShallowParser } from "../../core/markup.ts";
 import { resolveUrl } from "../crawl/urls.ts";
 import type { Exchange, TargetResponse } from "../traffic.ts";
 
@@ -52,7 +52,7 @@ export function visibleText(response: TargetResponse): string {
   if (known !== undefined) return known;
   let text = "";
   let hidden = false;
-  new Parser({
+  new ShallowParser({
     onopentagname(name) {
       hidden = name === "script" || name === "style";
       text += " ";

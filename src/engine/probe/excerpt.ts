@@ -19,7 +19,8 @@ const SECRETS: [RegExp, string][] = [
     new RegExp(String.raw`(name=["']?${SECRET}["']?[^<>]{0,200}?\b(?:value|content)=["']?)[^"'\s>]+`, "gi"),
     `$1${MASK}`,
   ],
-  [new RegExp(String.raw`(value=["']?)[^"'\s>]+(?=[^<>]{0,200}?name=["']?${SECRET})`, "gi"), `$1${MASK}`],
+  // A value ends at the next `value=`, or each of a run of them would be tried against all the rest.
+  [new RegExp(String.raw`(value=["']?)(?:(?!value=)[^"'\s>])+(?=[^<>]{0,200}?name=["']?${SECRET})`, "gi"), `$1${MASK}`],
   [new RegExp(String.raw`(name="${SECRET}"\r\n\r\n)[^\r]+`, "gi"), `$1${MASK}`],
   [new RegExp(String.raw`\b(${SECRET}["']?[ \t]*[=:][ \t]*)(?:"[^"\n]*"|'[^'\n]*'|[^\s&"'<]+)`, "gi"), `$1${MASK}`],
 ];

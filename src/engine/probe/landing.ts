@@ -1,5 +1,5 @@
 import { parse, type Token, tokTypes } from "acorn";
-import { Parser } from "htmlparser2";
+import { ShallowParser } from "../../core/markup.ts";
 
 /** A place in a page that holds a marker. `within` is the enclosing element that keeps markup from working. */
 export type Landing = { within: string | null } & (
@@ -31,7 +31,7 @@ export function findLandings(html: string, marker: string): Landing[] {
   };
   const seen = new Set<string>();
 
-  new Parser({
+  new ShallowParser({
     onopentagname(name) {
       flush();
       tag = name;

@@ -2,8 +2,9 @@ import { parseHttpUrl, requestTarget } from "../../core/urls.ts";
 
 /** A proxy, a server and an application may each decode once. */
 const DECODINGS = 3;
-/** Reading a path costs the square of its depth, and a target chooses its links. A deeper one counts as denied. */
+/** Reading a path costs its depth times its length, and a target chooses its links. A larger one counts as denied. */
 const MAX_DEPTH = 200;
+const MAX_LENGTH = 16_384;
 
 function decode(text: string): string {
   return text
@@ -96,7 +97,8 @@ export function createPathDenial(deniedPaths: string[]): (target: string) => boo
 
   return (target) => {
     const { path, parameters } = split(target);
-    if (plain(path).split(/[/\\]/).length > MAX_DEPTH) return true;
+    const decoded = plain(path);
+    if (Math.max(path.length, decoded.length) > MAX_LENGTH || decoded.split(/[/\\]/).length > MAX_DEPTH) return true;
     const paths = readings(path);
     const present = ([name, value]: [string, string]): boolean =>
       parameters.some((given) => given[0] === name && (value === "" || value === "*" || given[1] === value));

@@ -1,4 +1,4 @@
-import { inCidrs, ipLiteral } from "../../core/addresses.ts";
+import { inCidrs, ipLiteral, unmapped } from "../../core/addresses.ts";
 import { type Endpoint, hostOf, parseEndpoint, parseHttpUrl, portOf, requestTarget } from "../../core/urls.ts";
 import { createPathDenial } from "./paths.ts";
 import type { Rules } from "./rules.ts";
@@ -39,7 +39,7 @@ function toEndpoints(hostRules: string[]): Endpoint[] {
 /** The written scope. It knows no DNS: the egress port judges what a name resolves to. */
 export function createScope(rules: Rules, assetUrls: string[]): Scope {
   const allowed = toEndpoints(rules.allowedDomains);
-  const denied = toEndpoints(rules.deniedDomains);
+  const denied = toEndpoints(rules.deniedDomains).map((rule) => ({ ...rule, host: unmapped(rule.host) }));
   const logins = toEndpoints(rules.loginDomains);
   const assets = assetUrls.flatMap((text) => parseHttpUrl(text) ?? []);
   const methods = new Set(rules.allowedMethods.map((method) => method.toUpperCase()));
@@ -48,8 +48,9 @@ export function createScope(rules: Rules, assetUrls: string[]): Scope {
   function refuseEndpoint(host: string, port: number, signingIn: boolean): ScopeReason | undefined {
     const naming = (list: Endpoint[]): Endpoint[] => list.filter((rule) => hostMatches(rule.host, host));
     const names = (list: Endpoint[]): boolean => naming(list).some((rule) => (rule.port ?? port) === port);
-    if (names(denied)) return "host_denied";
-    if (inCidrs(host, rules.deniedCidrs)) return "address_denied";
+    const plain = unmapped(host);
+    if (denied.some((rule) => hostMatches(rule.host, plain) && (rule.port ?? port) === port)) return "host_denied";
+    if (inCidrs(host, rules.deniedCidrs) || inCidrs(plain, rules.deniedCidrs)) return "address_denied";
 
     const isAsset = assets.some((asset) => hostOf(asset) === host && portOf(asset) === port);
     if (!signingIn && !isAsset && names(logins)) return "login_only";

@@ -1,7 +1,7 @@
-import { DomUtils, parseDocument } from "htmlparser2";
 import { z } from "zod";
 import { looksLikeDefinition } from "../crawl/openapi.ts";
 import type { Link } from "../crawl/page.ts";
+import { readRobots, readSitemap } from "../crawl/site-lists.ts";
 import { resolveUrl } from "../crawl/urls.ts";
 import { isHtml, isSuccess } from "../probe/answer.ts";
 import { HttpUrl } from "../probe/endpoint.ts";
@@ -94,22 +94,6 @@ async function findDefinition(found: Discovery, root: string): Promise<void> {
   }
 }
 
-function references(kind: "robots" | "sitemap", body: string): { pages: string[]; sitemaps: string[] } {
-  if (kind === "robots") {
-    const values = (pattern: RegExp): string[] => [...body.matchAll(pattern)].map(([, value = ""]) => value);
-    return {
-      pages: values(/^[ \t]*(?:dis)?allow[ \t]*:[ \t]*([^\s#]+)/gim).map((value) => value.replace(/[*$].*/, "") || "/"),
-      sitemaps: values(/^[ \t]*sitemap[ \t]*:[ \t]*([^\s#]+)/gim),
-    };
-  }
-  const document = parseDocument(body, { xmlMode: true });
-  const locations = DomUtils.getElementsByTagName("loc", document).map((location) =>
-    DomUtils.textContent(location).trim(),
-  );
-  const isIndex = DomUtils.getElementsByTagName("sitemapindex", document).length > 0;
-  return isIndex ? { pages: [], sitemaps: locations } : { pages: locations, sitemaps: [] };
-}
-
 /** Plans the look at a root's usual files, or reads one for what no link leads to. */
 export async function readSiteFile(task: Task, bench: Workbench): Promise<TaskResult> {
   const { kind, url } = SiteFile.parse(task.input);
@@ -119,7 +103,9 @@ export async function readSiteFile(task: Task, bench: Workbench): Promise<TaskRe
   else {
     const prober = proberFor(bench);
     const { response } = await prober.follow(await prober.get(url));
-    const { pages, sitemaps } = references(kind, isSuccess(response) ? response.body : "");
+    const { pages, sitemaps } = (kind === "robots" ? readRobots : readSitemap)(
+      isSuccess(response) ? response.body : "",
+    );
     for (const sitemap of sitemaps.slice(0, MAX_SITEMAPS + 1)) offerFile(found, "sitemap", sitemap, url);
     const urls = pages.flatMap((page) => resolveUrl(page, url) ?? []);
     found.crawl(urls.map(({ href }): Link => ({ url: href, label: "" })));

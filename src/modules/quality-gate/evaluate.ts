@@ -1,4 +1,4 @@
-import { and, eq, type SQL, sql } from "drizzle-orm";
+import { type SQL, sql } from "drizzle-orm";
 import type { z } from "zod";
 import { invalid } from "../../core/errors.ts";
 import { type Database, one } from "../../db/database.ts";
@@ -12,10 +12,6 @@ import { assertBaselinesExist, policyOf } from "../policies/index.ts";
 import { failuresOf, figuresOf, type Unseen } from "./rules.ts";
 import type { GateRequest, GateResult } from "./schemas.ts";
 
-function seenBy(pentest: PentestRow): SQL | undefined {
-  return and(eq(sightings.pentestId, pentest.id), eq(findings.ownerId, pentest.ownerId));
-}
-
 /** Past days come from counters, so only the findings that fell due today are read. */
 async function countOverdue(db: Database, pentest: PentestRow): Promise<number> {
   const { ownerId, pentestId, day, due } = pentestDueDays;
@@ -24,7 +20,8 @@ async function countOverdue(db: Database, pentest: PentestRow): Promise<number> 
       where ${ownerId} = ${pentest.ownerId} and ${pentestId} = ${pentest.id} and ${day} < (now() at time zone 'UTC')::date
     ) + (
       select count(*) from ${findings} join ${sightings} on ${sightings.findingId} = ${findings.id}
-      where ${seenBy(pentest)} and ${OVERDUE} and ${findings.dueDate} >= date_trunc('day', now(), 'UTC')
+      where ${sightings.pentestId} = ${pentest.id} and ${findings.ownerId} = ${pentest.ownerId}
+        and ${OVERDUE} and ${findings.dueDate} >= date_trunc('day', now(), 'UTC')
     ))::int as overdue`);
   return one(rows).overdue;
 }
@@ -32,11 +29,11 @@ async function countOverdue(db: Database, pentest: PentestRow): Promise<number> 
 /** With the rank on both sides, the two pentests are compared within one index, and only new findings are read. */
 function unseenBy(pentest: PentestRow, baselineId: number, severity: Severity): SQL {
   const rank = SEVERITIES.indexOf(severity) + 1;
+  const isNew = sql`${findings.id} = any(array(
+    select finding_id from ${sightings} seen where pentest_id = ${pentest.id} and severity_rank = ${rank} and not exists (
+      select from ${sightings} where pentest_id = ${baselineId} and severity_rank = ${rank} and finding_id = seen.finding_id)))`;
   return sql`select ${baselineId}::int as "baselineId", ${severity}::text as severity, count(*)::int as count
-    from ${sightings} join ${findings} on ${findings.id} = ${sightings.findingId}
-    where ${seenBy(pentest)} and ${sightings.severityRank} = ${rank} and ${OUTSTANDING} and not exists (
-      select from ${sightings} earlier where earlier.pentest_id = ${baselineId} and earlier.severity_rank = ${rank}
-        and earlier.finding_id = ${sightings.findingId})`;
+    from ${findings} where ${isNew} and ${OUTSTANDING}`;
 }
 
 async function unseenByBaselines(db: Database, pentest: PentestRow, rules: GateRule[]): Promise<Unseen[]> {

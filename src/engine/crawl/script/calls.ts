@@ -10,14 +10,18 @@ export const SENDER =
   /^(fetch|\$fetch|useFetch|axios|ajax|\$http|request|open|get|getJSON|load|post|put|patch|delete|del)$/;
 const MEDIA_TYPE = /^(text|image|application|audio|video|font|multipart)\//;
 const MAX_DEPTH = 5;
+/** One object may stand at many places of another, and is written out at each. */
+const MAX_VALUES = 500;
+const MAX_WRITTEN_PATH = 1000;
 
 const fieldsOf = (value: unknown): Encoded => (isRecord(value) ? value : {});
 
 /** A script's value with something ordinary wherever it is unknown. */
-function ordinary(value: unknown, name: string, depth = 0): unknown {
+function ordinary(value: unknown, name: string, depth = 0, room = { values: MAX_VALUES }): unknown {
+  if (room.values-- <= 0) return sampleValue(name);
   if (typeof value === "string") return value.replace(HOLE, sampleValue(name)) || sampleValue(name);
   if (value === undefined || depth > MAX_DEPTH) return sampleValue(name);
-  if (Array.isArray(value)) return value.slice(0, 2).map((item) => ordinary(item, name, depth + 1));
+  if (Array.isArray(value)) return value.slice(0, 2).map((item) => ordinary(item, name, depth + 1, room));
   if (!isRecord(value)) return value;
   const known = Object.entries(value)
     .filter(([key]) => !key.includes("\uE000"))
@@ -25,7 +29,9 @@ function ordinary(value: unknown, name: string, depth = 0): unknown {
   return Object.fromEntries(
     known.map(([key, item]) => [
       key,
-      isUnknown(item) && /^(qty|quantity|rating|amount|price|count)$/i.test(key) ? 1 : ordinary(item, key, depth + 1),
+      isUnknown(item) && /^(qty|quantity|rating|amount|price|count)$/i.test(key)
+        ? 1
+        : ordinary(item, key, depth + 1, room),
     ]),
   );
 }
@@ -44,6 +50,7 @@ function parametersOf(value: unknown): Record<string, string> {
 /** A script's address as an operation, or null when it is no address. An unknown start is taken for the site's root. */
 export function operationAt(method: string, written: string): Operation | null {
   const [start = "", ...query] = written.replace(/#.*/s, "").split("?");
+  if (start.length > MAX_WRITTEN_PATH) return null;
   const path = start
     .replace(/^(?:https?:)?\/\/\uE000[^/]*|^(?:\uE000[^\uE001]*\uE001)+(?:\/\/\uE000[^/]*)?\/?/, "/")
     .replace(/(?<=[a-z])\uE000[^\uE001]*\uE001$/i, "")

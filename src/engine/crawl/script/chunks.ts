@@ -7,6 +7,7 @@ import { Evaluation, returnedBy } from "./values.ts";
 /** Stands for a chunk's id in the name of its file. */
 export const CHUNK_ID = "{chunk}";
 const MAX_IDS = 1000;
+const MAX_NAME = 500;
 
 function endsInJs(node: AnyNode | undefined): boolean {
   if (node?.type === "TemplateLiteral") return /\.js$/.test(node.quasis.at(-1)?.value.raw ?? "");
@@ -31,7 +32,7 @@ export function chunkNames(namer: Placed, bindings: Bindings): string[] {
       /^\uE000[^\uE001]*\uE001(?=[\w/{])/,
       "",
     );
-    return name.includes("\uE000") ? [] : name;
+    return name.length > MAX_NAME || name.includes("\uE000") ? [] : name;
   });
 }
 

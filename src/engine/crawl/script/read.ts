@@ -11,7 +11,10 @@ import { Evaluation, HOLE } from "./values.ts";
 /** A script this short is the site's own, so each of its paths means something. */
 const SHORT_SCRIPT = 30_000;
 const MAX_WRAPPING = 3;
+const MAX_NESTED_DEFINITIONS = 2;
 const MAX_EVALUATIONS = 30_000;
+/** In characters, for calls and for other strings. Each use of a constant repeats it. */
+const MAX_EVALUATED = 6_000_000;
 const API_LIKE =
   /(^|\/)(api|rest|ajax|rpc|services?|v\d+|graphql|gql|api-docs)(\/|$)|\/\/api[.-]|(openapi|swagger)\.(json|ya?ml)$|\.(php|aspx?|jsp|do|cgi)$/i;
 const GRAPHQL_DOCUMENT = /^\s*(query|mutation)\b[^{]{0,1000}\{|^\s*fragment \w+ on /;
@@ -90,9 +93,9 @@ function readCalls(facts: ScriptFacts, calls: Call[], bindings: Bindings): void 
     if (SENDER.test(name) || configured) senders.push(call);
   }
 
-  let left = MAX_EVALUATIONS;
+  let [left, room] = [MAX_EVALUATIONS, MAX_EVALUATED];
   const read = (sender: Call, chain: { call: Call; target: Scope }[]): boolean => {
-    if (left-- <= 0) return false;
+    if (left-- <= 0 || room <= 0) return false;
     const evaluation = new Evaluation(bindings);
     for (const { call, target } of chain) {
       const args = call.node.arguments.map((argument) => evaluation.of(argument, call.scope));
@@ -104,6 +107,7 @@ function readCalls(facts: ScriptFacts, calls: Call[], bindings: Bindings): void 
       bindings,
       nameOf(sender.node.callee) === "open" ? bodies.get(sender.scope) : undefined,
     );
+    room -= JSON.stringify(operation).length;
     let target: Scope | null = (chain[0]?.call ?? sender).scope;
     // A request may sit in a callback, such as a promise's, inside the function that others call.
     if (!callers.has(target.node) && target.parent && "params" in target.parent.node) target = target.parent;
@@ -123,18 +127,27 @@ function isTextual(node: AnyNode): boolean {
   return node.type === "TemplateLiteral" || (node.type === "CallExpression" && nameOf(node.callee) === "concat");
 }
 
+function isDefinition(node: AnyNode): boolean {
+  return (
+    node.type === "Property" && node.value.type === "ObjectExpression" && /^(swaggerDoc|spec)$/.test(nameOf(node.key))
+  );
+}
+
 function readTree(facts: ScriptFacts, source: string): void {
   const program = parseScript(source);
   const bindings = new Bindings(program);
   const calls: Call[] = [];
+  let room = MAX_EVALUATED;
   const text = (node: AnyNode, _: unknown, ancestors: AnyNode[]): void => {
     const parent = ancestors.at(-2);
     if (parent && (isTextual(parent) || nameOf(parent) === "concat")) return;
     const value =
       node.type === "Literal"
         ? node.value
-        : isTextual(node) && new Evaluation(bindings).of(node, bindings.scopeAt(ancestors));
-    if (typeof value === "string") mention(facts, value, source.length < SHORT_SCRIPT);
+        : room > 0 && isTextual(node) && new Evaluation(bindings).of(node, bindings.scopeAt(ancestors));
+    if (typeof value !== "string") return;
+    if (node.type !== "Literal") room -= value.length;
+    mention(facts, value, source.length < SHORT_SCRIPT);
   };
   const imported = ({ source: from }: { source?: AnyNode | null }): void => {
     if (from?.type === "Literal" && /^\.{0,2}\/|^https?:/.test(nameOf(from))) facts.chunks.push(nameOf(from));
@@ -161,9 +174,9 @@ function readTree(facts: ScriptFacts, source: string): void {
           ...chunkNames({ node: node as AnyNode, scope: bindings.scopeAt(ancestors.slice(0, -1)) }, bindings),
         );
     },
-    Property({ key, value }) {
-      if (/^(swaggerDoc|spec)$/.test(nameOf(key)) && value.type === "ObjectExpression")
-        facts.definitions.push(source.slice(value.start, value.end));
+    Property(node, _, ancestors) {
+      if (isDefinition(node) && ancestors.filter(isDefinition).length <= MAX_NESTED_DEFINITIONS)
+        facts.definitions.push(source.slice(node.value.start, node.value.end));
     },
   });
   readCalls(facts, calls, bindings);

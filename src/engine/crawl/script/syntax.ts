@@ -1,4 +1,4 @@
-import { type AnyNode, type Options, Parser, type Program, tokenizer, tokTypes } from "acorn";
+import { type AnyNode, type Options, Parser, type Program, tokTypes } from "acorn";
 
 const OPTIONS: Options = {
   ecmaVersion: "latest",
@@ -33,9 +33,24 @@ function isTelling(node: AnyNode): boolean {
 
 type Finishing = { finishNode(node: AnyNode, type: string): AnyNode };
 
+/**
+ * Acorn compares each declared name with all the earlier ones, and looks ahead through every leading string for
+ * "use strict". Both serve only to report errors that do not matter here.
+ */
+const Lenient = Parser.extend(
+  (Base) =>
+    class extends Base {
+      declareName(): void {}
+      checkLocalExport(): void {}
+      strictDirective(): boolean {
+        return false;
+      }
+    },
+);
+
 /** A bundle's whole tree would outgrow a Worker's memory, so functions that say nothing of requests lose their bodies. */
 function pruningParser(): typeof Parser {
-  const Pruning = Parser.extend((Base) => class extends Base {});
+  const Pruning = Lenient.extend((Base) => class extends Base {});
   const prototype = Pruning.prototype as unknown as Finishing;
   const { finishNode } = prototype;
   let lastTelling = -1;
@@ -52,7 +67,7 @@ function pruningParser(): typeof Parser {
 
 /** Throws when the text is no script. */
 export function parseScript(source: string): Program {
-  return (source.length < PRUNE_FROM ? Parser : pruningParser()).parse(source, OPTIONS);
+  return (source.length < PRUNE_FROM ? Lenient : pruningParser()).parse(source, OPTIONS);
 }
 
 /** For a script that does not parse: its strings, each with the name of the function that it is first passed to. */
@@ -60,7 +75,7 @@ export function* stringsOf(source: string): Generator<{ text: string; callee: st
   for (let rest = source, restarts = 0; rest && restarts < MAX_RESTARTS; restarts++) {
     let [end, name, callee] = [0, "", ""];
     try {
-      for (const token of tokenizer(rest, OPTIONS)) {
+      for (const token of Lenient.tokenizer(rest, OPTIONS)) {
         const text = String((token as { value?: unknown }).value ?? "");
         end = token.end;
         if (token.type === tokTypes.string || token.type === tokTypes.template) yield { text, callee };

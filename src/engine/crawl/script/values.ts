@@ -5,13 +5,13 @@ import type { Binding, Bindings, Placed, Scope } from "./bindings.ts";
 import { nameOf } from "./syntax.ts";
 
 /** In a string, what only running the script would tell stands between these two private-use characters, by name. */
-export const HOLE = /\uE000([^\uE001]*)\uE001/g;
+export const HOLE = /\uE000([^\uE000\uE001]*)\uE001/g;
 const STEPS = 400;
 const MAX_STRING = 10_000;
 const PASSES_ON = /^(encodeURI(Component)?|String|escape|freeze|gql|graphql)$/;
 const KEEPS = /^(toString|trim|replace|toLowerCase|toUpperCase)$/;
 
-const hole = (name = ""): string => `\uE000${name.length > 2 ? name : ""}\uE001`;
+const hole = (name = ""): string => `\uE000${name.length > 2 ? name.slice(0, 100) : ""}\uE001`;
 export const isUnknown = (value: unknown): boolean =>
   value === undefined || (typeof value === "string" && /^\uE000[^\uE001]*\uE001$/.test(value));
 
@@ -25,7 +25,8 @@ function text(value: unknown): string {
   if (isRecord(value) && ENCODING in value)
     return Object.entries(value)
       .map(([key, item]) => `${key}=${isRecord(item) ? "" : text(item)}`)
-      .join("&");
+      .join("&")
+      .slice(0, MAX_STRING);
   return value === undefined || typeof value === "object" ? hole() : String(value).slice(0, MAX_STRING);
 }
 
@@ -66,6 +67,7 @@ export class Evaluation {
     if (this.steps-- <= 0) return hole();
     switch (node.type) {
       case "Literal":
+        if (typeof node.value === "string") return text(node.value);
         return node.regex || node.bigint || node.value === null ? hole() : node.value;
       case "TemplateLiteral":
         return text(
@@ -161,7 +163,7 @@ export class Evaluation {
     if (callee.type === "MemberExpression" && (KEEPS.test(name) || /^(concat|set|append|join)$/.test(name))) {
       const receiver = this.of(callee.object, scope);
       if (name === "concat") return text([receiver, ...args].map(text).join(""));
-      if (name === "join") return Array.isArray(receiver) ? receiver.map(text).join(text(first ?? ",")) : hole();
+      if (name === "join") return Array.isArray(receiver) ? text(receiver.map(text).join(text(first ?? ","))) : hole();
       return KEEPS.test(name) ? receiver : { ...fieldsOf(receiver), [text(first)]: args[1] };
     }
     const target = this.bindings.find(callee, scope)?.value;

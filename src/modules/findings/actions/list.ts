@@ -35,7 +35,10 @@ function ofSeverity({ severity }: Filter, { rank }: Keys): SQL | undefined {
   return ranks && inArray(rank, ranks);
 }
 
-const SIGHTED = and(eq(findings.id, sightings.findingId), eq(findings.ownerId, sql.placeholder("ownerId")));
+const OWNED = eq(findings.ownerId, sql.placeholder("ownerId"));
+const SIGHTED = and(eq(findings.id, sightings.findingId), OWNED);
+/** The sum rules out a merge join, which would walk all the findings that come before the pentest's first. */
+const SIGHTED_IN_TURN = and(eq(findings.id, sql`${sightings.findingId} + 0`), OWNED);
 const SIGHTING_KEYS: Keys = { id: sightings.findingId, rank: sightings.severityRank };
 
 function ofPentest(filter: Filter, userId: number): SQL | undefined {
@@ -48,7 +51,7 @@ function pageStatement(db: Database, filter: Filter, userId: number) {
   const page = db
     .select(LIST_COLUMNS)
     .from(sightings)
-    .innerJoin(findings, SIGHTED)
+    .innerJoin(findings, filter.sort.endsWith("created_at") ? SIGHTED_IN_TURN : SIGHTED)
     .where(ofPentest(filter, userId))
     .orderBy(...orderOf(filter, SIGHTING_KEYS))
     .limit(sql.placeholder("limit"))

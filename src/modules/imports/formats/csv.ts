@@ -5,6 +5,7 @@ import { type Entry, type Report, skipped, unreadable } from "../report.ts";
 import { columnName, entryOfRow } from "./rows.ts";
 
 const DELIMITERS = [",", ";", "\t", "|"];
+const MAX_COLUMNS = 1000;
 const MAX_BLANK_ROWS = 100_000;
 /** The apostrophe that keeps a spreadsheet from running a cell as a formula. */
 const FORMULA_GUARD = /^'(?='*([\t\r]|\s*[=+\-@＝＋－＠]))/;
@@ -64,6 +65,7 @@ export function csv(bytes: Buffer): Report | undefined {
   const header = findHeader(bytes);
   if (!header) return undefined;
   const { columns, delimiter } = header;
+  if (columns.length > MAX_COLUMNS) throw unreadable("The CSV has over 1,000 columns.");
   const ours = columns.includes("fingerprint");
   const twice = ["title", "severity", "url", "cweid"].find(
     (name) => columns.indexOf(name) !== columns.lastIndexOf(name),

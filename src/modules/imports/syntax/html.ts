@@ -1,4 +1,4 @@
-import { Parser } from "htmlparser2";
+import { ShallowParser } from "../../../core/markup.ts";
 
 /** In characters. More than any field that is stored. */
 const MAX_HTML = 50_000;
@@ -9,7 +9,7 @@ const MARKUP = /<\/?(p|br|ul|li|b|i|a|div|pre|code)\b[^<>]{0,500}>/i;
 export function plainText(html: string): string {
   if (!MARKUP.test(html)) return html.slice(0, MAX_HTML);
   let text = "";
-  const parser = new Parser({
+  const parser = new ShallowParser({
     ontext: (part) => {
       text += part;
     },
