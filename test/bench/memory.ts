@@ -88,10 +88,10 @@ export async function measure<Result>(
       withGarbage = Math.max(withGarbage, now);
       if (now <= live || performance.now() < collectAt) continue;
       const began = performance.now();
-      await collect();
-      const took = performance.now() - began;
-      live = Math.max(live, await used());
-      collectAt = performance.now() + 4 * took;
+      // Asked together, so that the Worker has little time to make new garbage between the two.
+      const [, left] = await Promise.all([collect(), used()]);
+      live = Math.max(live, left);
+      collectAt = performance.now() + 4 * (performance.now() - began);
     }
   }
   const [started, cpuBefore] = [performance.now(), cpuSecondsOf(stack)];

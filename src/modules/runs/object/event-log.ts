@@ -4,10 +4,13 @@ import type { RunStates } from "./run-state.ts";
 import type { Storage } from "./storage.ts";
 
 const EVENTS_PER_READ = 100;
+/** In ms. A crowd of readers is woken later and gets events in batches, or serving it would starve the run. */
+const GATHER_PER_READER = 2;
 
 /** The numbered events of a pentest's runs. A stream is a reader that holds only its place. */
 export class EventLog {
   private readonly waiters = new Set<() => void>();
+  private gathering = false;
 
   constructor(
     private readonly storage: Storage,
@@ -17,7 +20,12 @@ export class EventLog {
   append(runId: number, payload: StreamPayload): void {
     const seq = this.lastSeq(runId) + 1;
     this.storage.run("insert into events values (?, ?, ?)", runId, seq, frame(payload, seq));
-    for (const wake of this.waiters) wake();
+    if (this.gathering || this.waiters.size === 0) return;
+    this.gathering = true;
+    setTimeout(() => {
+      this.gathering = false;
+      for (const wake of this.waiters) wake();
+    }, GATHER_PER_READER * this.waiters.size);
   }
 
   /** Says whether an event came in time. Waits on one shared promise would pile up while a run is paused. */
