@@ -4,7 +4,7 @@ import { tell } from "../core/outbox/tell.ts";
 import { withOutbox } from "../core/outbox/write.ts";
 import { readSettings } from "../core/settings.ts";
 import { createVault } from "../core/vault.ts";
-import { createEgress } from "./egress/index.ts";
+import { egressMaker } from "./egress/index.ts";
 import { connectPostgres } from "./neon.ts";
 import { createScheduler } from "./qstash.ts";
 import { createLimiter } from "./ratelimit.ts";
@@ -27,7 +27,7 @@ export function wire(worker: string, env: object, languageModel?: Services["lang
   const postgres = connectPostgres(settings);
   const vault = createVault(settings.ENCRYPTION_KEYS);
   const limiter = createLimiter(settings);
-  const egress = { targets: createEgress(settings, "targets"), webhooks: createEgress(settings, "webhooks") };
+  const egress = { targets: egressMaker(settings, "targets"), webhooks: egressMaker(settings, "webhooks") };
 
   return (lifetime, logFields) => {
     const log = createLog(settings.LOG_LEVEL, { worker, ...logFields });
@@ -45,7 +45,7 @@ export function wire(worker: string, env: object, languageModel?: Services["lang
       scheduler: createScheduler(settings),
       mailer: createMailer(settings),
       limiter,
-      egress,
+      egress: { targets: egress.targets(), webhooks: egress.webhooks() },
       runs: createRunControl(bindings.RUNS),
       languageModel(address) {
         if (!languageModel) throw new Error(`The ${worker} Worker has no model clients`);

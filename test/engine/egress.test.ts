@@ -10,7 +10,7 @@ import { build } from "esbuild";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createDirectEgress } from "../../src/adapters/egress/direct.ts";
 import { createDnsOverHttps } from "../../src/adapters/egress/dns-over-https.ts";
-import { createEgress } from "../../src/adapters/egress/index.ts";
+import { egressMaker } from "../../src/adapters/egress/index.ts";
 import { createRelayEgress } from "../../src/adapters/egress/relay.ts";
 import type { EgressAnswer, EgressRequest } from "../../src/core/egress.ts";
 import { signCall } from "../../src/core/relay-protocol.ts";
@@ -152,10 +152,10 @@ describe("the relay", () => {
     const [own, extra, site] = await Promise.all([serveLoopback(), serveLoopback(), serveLoopback()]);
     const { relay } = await relayed();
     const urls = { API_URL: own.url, STREAM_URL: own.url, JOBS_URL: own.url, RELAY_URL: relay.url };
-    const egress = createEgress(
+    const egress = egressMaker(
       { ...urls, RELAY_SECRET: secret, OWN_ENDPOINTS: [`localhost:${extra.port}`] },
       "targets",
-    );
+    )();
     for (const url of [`http://localhost:${own.port}`, extra.url, relay.url]) {
       expect(await egress.send(get(url))).toMatchObject({ reason: "own_service" });
     }

@@ -34,6 +34,15 @@ test("PUT keeps what it leaves out, and checks the whole", async () => {
   expect([newest.denied_paths[0] === "/a", newest.max_rps === 7].filter(Boolean)).toHaveLength(newest.version - 3);
 });
 
+test("many owners activate their rules at the same moment", async () => {
+  const tenants = await Promise.all(Array.from({ length: 12 }, () => newTenant()));
+  const pentests = await Promise.all(tenants.map((tenant) => newPentest(tenant, "http://127.0.0.1:9")));
+  const allowed_domains = Array.from({ length: 10 }, (_, index) => `127.0.0.1:${9 + index}`);
+  const terms = { allowed_domains, authorization_ref: "AUTH-1", activate: true };
+  const answers = await Promise.all(tenants.map(({ api }, n) => api.post(`/pentests/${pentests[n].id}/roe`, terms)));
+  expect(answers.map(({ status }) => status)).toEqual(tenants.map(() => 201));
+});
+
 test("a revocation ends a queued run and a running one, and nothing leaves after it", async () => {
   const { tenant, site, id, watcher } = await busyOwner();
   const other = await smallSite();
