@@ -17,8 +17,8 @@ export class PentestRun extends DurableObject {
     return this.object.wake(pentestId);
   }
 
-  stop(pentestId: number, runId: number, reason: StopReason): Promise<void> {
-    return this.object.stop(pentestId, runId, reason);
+  stop(pentestId: number, runId: number, reason: StopReason, spentMs?: number): Promise<void> {
+    return this.object.stop(pentestId, runId, reason, spentMs);
   }
 
   erase(): Promise<void> {

@@ -26,7 +26,7 @@ export function createRunControl(namespace: RunNamespace): RunControl {
   }
   return {
     wake: (pentestId) => call(pentestId, (stub) => stub.wake(pentestId)),
-    stop: (pentestId, runId, reason) => call(pentestId, (stub) => stub.stop(pentestId, runId, reason)),
+    stop: (pentestId, ...rest) => call(pentestId, (stub) => stub.stop(pentestId, ...rest)),
     erase: (pentestId) => call(pentestId, (stub) => stub.erase()),
     callback: (pentestId, token) => call(pentestId, (stub) => stub.callback(token)),
     async events(pentestId, runId, { after, reconnect }) {

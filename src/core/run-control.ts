@@ -4,8 +4,11 @@ export type StopReason = "kill_requested" | "cancelled" | "no_active_roe";
 export interface RunControl {
   /** Answers once the object has read the pentest's live run, its RoE and any stop from Postgres, and obeys them. */
   wake(pentestId: number): Promise<void>;
-  /** Answers once no request of that run can start any more. It needs no database. */
-  stop(pentestId: number, runId: number, reason: StopReason): Promise<void>;
+  /**
+   * Answers once no request of that run can start any more. It needs no database. It also waits a moment for the run's
+   * last writes, less the `spentMs` that the caller has taken already.
+   */
+  stop(pentestId: number, runId: number, reason: StopReason, spentMs?: number): Promise<void>;
   /** Deletes all that the object has stored. It is for a pentest whose rows are gone, or past their retention. */
   erase(pentestId: number): Promise<void>;
   /** Records that a target called the one-time URL of a probe. */

@@ -27,16 +27,18 @@ test(`${RUNS} runs at once all finish, and kill answers while they go`, async ()
     const [tenant, site] = await Promise.all([newTenant({ stack }), shop(pages)]);
     return { tenant, site, id: (await authorisedPentest(tenant, site.url, { max_rps: MAX_RPS })).id };
   }
-  const finishing = await Promise.all(Array.from({ length: RUNS }, () => prepare(2)));
+  const finishing = await Promise.all(Array.from({ length: RUNS }, () => prepare(5)));
   const doomed = await Promise.all(Array.from({ length: KILLS }, () => prepare(20)));
   const running = async () => (await stack.sql("select 1 from runs where status = 'running'")).length;
 
   const started = performance.now();
-  const watchers = await Promise.all([...finishing, ...doomed].map(({ tenant, id }) => launch(tenant, id)));
+  const watchers = await Promise.all(finishing.map(({ tenant, id }) => launch(tenant, id)));
   const ends = watchers.map((watcher) => watcher.end());
-  await until(() => [...finishing, ...doomed].every(({ site }) => site.requests.length >= 3), "every run to send");
   const kills: { ms: number; others: number; sent: number }[] = [];
+  // Beside those, one more run at a time is launched and killed.
   for (const { tenant, site, id } of doomed) {
+    ends.push((await launch(tenant, id)).end());
+    await until(() => site.requests.length >= 3, "the run to send");
     const asked = performance.now();
     await ok(tenant.api.post(`/pentests/${id}/kill`, {}));
     kills.push({ ms: Math.round(performance.now() - asked), sent: site.requests.length, others: await running() });
@@ -51,7 +53,7 @@ test(`${RUNS} runs at once all finish, and kill answers while they go`, async ()
     "Seconds until the last": Math.round(seconds),
     "Requests to the targets": requests,
     Kills: KILLS,
-    "Fewest runs going at a kill": Math.min(...kills.map(({ others }) => others)),
+    "Fewest other runs going at a kill": Math.min(...kills.map(({ others }) => others)),
     "Kill, p50 ms": percentile(times, 0.5),
     "Kill, slowest ms": Math.max(...times),
     "Requests that arrived after a kill": doomed.reduce(

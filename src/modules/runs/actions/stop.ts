@@ -3,7 +3,7 @@ import type { Context, Transaction } from "../../../core/context.ts";
 import { ApiError } from "../../../core/errors.ts";
 import { pentestEvent } from "../../../core/events.ts";
 import type { StopReason } from "../../../core/run-control.ts";
-import { runs } from "../../../db/schema/runs.ts";
+import { type RunRow, runs } from "../../../db/schema/runs.ts";
 import { isFinished, lockPentest, updateProgress } from "../../pentests/index.ts";
 import { wakeRun } from "../job-kinds.ts";
 import { liveRunOf } from "../queries.ts";
@@ -14,15 +14,19 @@ async function hasLiveTest(tx: Transaction, pentestId: number): Promise<boolean>
   return live !== undefined && isTest(live.kind);
 }
 
-/** Marks the live run, if there is one, and gives its id. The caller holds the pentest's lock. */
-async function askToStop(tx: Transaction, pentestId: number, reason: StopReason): Promise<number | undefined> {
+/** Marks the live run, if there is one, and gives it. The caller holds the pentest's lock. */
+async function askToStop(
+  tx: Transaction,
+  pentestId: number,
+  reason: StopReason,
+): Promise<Pick<RunRow, "id" | "kind"> | undefined> {
   const [run] = await tx.db
     .update(runs)
     .set({ stopReason: reason })
     .where(and(eq(runs.pentestId, pentestId), isNull(runs.finishedAt)))
-    .returning({ id: runs.id });
+    .returning({ id: runs.id, kind: runs.kind });
   if (run) tx.enqueue(wakeRun, { pentestId });
-  return run?.id;
+  return run;
 }
 
 /** Once this returns, no request leaves for the pentest, ever. A repeat gives the first kill's time and reason. */
@@ -31,10 +35,11 @@ export async function kill(
   pentestId: number,
   given: string | null,
 ): Promise<{ at: Date; reason: string | null }> {
+  const askedAt = Date.now();
   const { runId, ...killed } = await ctx.transaction(async (tx) => {
     const pentest = await lockPentest(tx, pentestId);
-    const testing = await hasLiveTest(tx, pentestId);
-    const runId = await askToStop(tx, pentestId, "kill_requested");
+    const run = await askToStop(tx, pentestId, "kill_requested");
+    const runId = run?.id;
     if (pentest.killRequestedAt) return { runId, at: pentest.killRequestedAt, reason: pentest.killReason };
 
     const at = new Date();
@@ -45,10 +50,10 @@ export async function kill(
     tx.publish(pentestEvent(pentest, "control.kill_requested", data));
     // A live run confirms the stop itself, as it ends.
     if (!runId) tx.publish(pentestEvent(pentest, "control.kill_confirmed", data));
-    if (!testing && ending.status) tx.publish(pentestEvent(pentest, "pentest.killed", data));
+    if (!(run && isTest(run.kind)) && ending.status) tx.publish(pentestEvent(pentest, "pentest.killed", data));
     return { runId, at, reason: given };
   });
-  if (runId) await ctx.runs.stop(pentestId, runId, "kill_requested");
+  if (runId) await ctx.runs.stop(pentestId, runId, "kill_requested", Date.now() - askedAt);
   return killed;
 }
 
@@ -62,7 +67,7 @@ export async function stopLiveRun(
   const runId = await ctx.transaction(async (tx) => {
     const pentest = await lockPentest(tx, pentestId);
     if (onlyTest && !(await hasLiveTest(tx, pentestId))) return undefined;
-    return pentest.killRequestedAt ? undefined : askToStop(tx, pentestId, reason);
+    return pentest.killRequestedAt ? undefined : (await askToStop(tx, pentestId, reason))?.id;
   });
   if (runId) await ctx.runs.stop(pentestId, runId, reason);
   return runId;

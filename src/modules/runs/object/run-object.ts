@@ -17,7 +17,7 @@ const MAX_RETRY_DELAY = 15 * SECOND;
 /** Steps that fail in a row for another cause than an outage, before the run is ended as failed. */
 const MAX_FAULTS = 5;
 /** How long a stop waits for the run's last writes, so that its caller mostly finds the record complete. */
-const STOP_SETTLE = 800;
+const STOP_SETTLE = 600;
 
 /** A pentest's Durable Object. It runs the pentest's runs one at a time, and alone sets the alarm. */
 export class RunObject {
@@ -55,9 +55,9 @@ export class RunObject {
     if (await this.refresh(this.services())) await this.stepSoon();
   }
 
-  async stop(pentestId: number, runId: number, reason: StopReason): Promise<void> {
+  async stop(pentestId: number, runId: number, reason: StopReason, spentMs = 0): Promise<void> {
     const { states, storage, events } = this.parts;
-    const settleBy = Date.now() + STOP_SETTLE;
+    const settleBy = Date.now() + STOP_SETTLE - spentMs;
     this.durable.kv.put("pentestId", pentestId);
     states.stop(runId, reason);
     const grounded = this.conductor?.state.runId === runId ? this.conductor.warden.stop(reason) : undefined;
