@@ -4,6 +4,11 @@ import type { AddressPolicy, AddressRefusal } from "./egress.ts";
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 type Range = [Address, number];
 
+// `ipaddr.parseCIDR` tries IPv6 first and catches the error. To give an error its stack while a Worker starts, V8
+// parses the whole bundle again.
+const familyOf = (cidr: string): typeof ipaddr.IPv4 | typeof ipaddr.IPv6 =>
+  cidr.includes(":") ? ipaddr.IPv6 : ipaddr.IPv4;
+
 /** No exception opens these: they reach a cloud's credentials, carry another address inside, or name no one host. */
 const SEALED: Range[] = [
   // Metadata services. Most clouds use a link-local address.
@@ -27,8 +32,8 @@ const SEALED: Range[] = [
   "224.0.0.0/4",
   "255.255.255.255/32",
   "ff00::/8",
-].map((cidr) => ipaddr.parseCIDR(cidr));
-const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
+].map((cidr) => familyOf(cidr).parseCIDR(cidr));
+const GLOBAL_IPV6 = ipaddr.IPv6.parseCIDR("2000::/3");
 
 function toAddress(text: string): Address | undefined {
   const bare = text.replace(/^\[(.*)\]$/, "$1");
@@ -39,7 +44,7 @@ function toRanges(cidrs: string[]): Range[] {
   return cidrs.flatMap((cidr): Range[] => {
     const single = toAddress(cidr);
     if (single) return [[single, single.toByteArray().length * 8]];
-    return ipaddr.isValidCIDR(cidr) ? [ipaddr.parseCIDR(cidr)] : [];
+    return familyOf(cidr).isValidCIDR(cidr) ? [familyOf(cidr).parseCIDR(cidr)] : [];
   });
 }
 
