@@ -1,6 +1,6 @@
 import { parse } from "csv-parse/sync";
 import { Parser } from "htmlparser2";
-import { z } from "zod";
+import * as z from "zod";
 import type { CatalogName, LoadedEntry } from "../db/schema/catalogs.ts";
 
 export interface CatalogFile {

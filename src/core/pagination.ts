@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Id, numeric } from "./fields.ts";
 
 const MAX_PER_PAGE = 100;

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Feature } from "../db/schema/owners.ts";
 import type { Context, PublicContext } from "./context.ts";
 import type { Permission } from "./permissions.ts";

@@ -1,6 +1,6 @@
 import { zValidator } from "@hono/zod-validator";
 import type { MiddlewareHandler } from "hono";
-import { z } from "zod";
+import * as z from "zod";
 import { assertStorable, parseJson, readBytes } from "../core/body.ts";
 import { invalid, notFound } from "../core/errors.ts";
 import type { Env } from "./env.ts";

@@ -1,5 +1,5 @@
 import type { Context, Hono } from "hono";
-import { z } from "zod";
+import * as z from "zod";
 import { parseJson, readBytes } from "../core/body.ts";
 import type { Services } from "../core/context.ts";
 import { ApiError, found, invalid } from "../core/errors.ts";

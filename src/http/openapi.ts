@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ERROR_STATUS } from "../core/error-codes.ts";
 import { BUCKETS } from "../core/rate-limits.ts";
 import { isRaw, type Route, type RouteGroup, takesIdempotencyKey } from "../core/route.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineRoute, type RouteGroup } from "../core/route.ts";
 import type { Settings } from "../core/settings.ts";
 import { API_PREFIX, VERSION } from "../core/version.ts";

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { basename, extname, join } from "node:path";
 import type { WorkerOptions } from "miniflare";
 import { parse } from "smol-toml";
-import { z } from "zod";
+import * as z from "zod";
 import { projectPath } from "./paths.ts";
 
 const Environment = z.object({

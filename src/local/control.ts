@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { z } from "zod";
+import * as z from "zod";
 import type { EmbeddedServices } from "./embedded-services.ts";
 import { type Listening, Refusal, readBody, sameSecret, sendJson, serve } from "./http.ts";
 

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 
 const hex = (bytes: number) => randomBytes(bytes).toString("hex");
 const keyRing = () => `local-${hex(4)}:${randomBytes(32).toString("base64url")}`;

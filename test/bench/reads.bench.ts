@@ -16,7 +16,7 @@ const SCALE = Number(process.env.BENCH_SCALE ?? 1);
 const CONCURRENCY = 16;
 const ROUNDS = 5;
 const REQUESTS = Math.ceil(800 * SCALE);
-const STARTS = Math.ceil(5 * SCALE);
+const STARTS = Math.ceil(11 * SCALE);
 const ROLES: WorkerRole[] = ["api", "stream", "jobs", "render"];
 const linux = process.platform === "linux";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { lookupTurns } from "./lookup-turns.ts";
 import { withTimeLimit } from "./time-limit.ts";
 

@@ -1,5 +1,5 @@
 import { FAILSAFE_SCHEMA, load, YAMLException } from "js-yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { asUtf8 } from "../../core/uploads/encoding.ts";
 import { NewRoe } from "../../modules/engagement/schemas.ts";
 import { readInput } from "./files.ts";

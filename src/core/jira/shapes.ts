@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { AdfNode } from "./adf.ts";
 
 // The parts of Jira's answers that are read here.

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { chunksOf, parseJson, readBytes } from "../body.ts";
 import { ApiError, invalid } from "../errors.ts";
 import type { SentFile } from "./content.ts";

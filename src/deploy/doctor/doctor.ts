@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { createTerminal, printable } from "../../cli/terminal.ts";
 import { SETTING_NAMES, settingFaults } from "../../core/settings.ts";
 import { counted } from "../../core/words.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Check, Surface } from "../checks/check.ts";
 import { readPage } from "../crawl/page.ts";
 import { idSegments, pageShape, resolveUrl, withoutQuery } from "../crawl/urls.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { CHECKS, type CheckInfo } from "../checks/catalog.ts";
 import { maskText, storable } from "../probe/excerpt.ts";
 import { equip } from "../tools/checking.ts";

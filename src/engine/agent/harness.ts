@@ -1,5 +1,5 @@
 import { type ModelMessage, type ToolSet, zodSchema } from "ai";
-import { z } from "zod";
+import * as z from "zod";
 import { sha256 } from "../../core/crypto.ts";
 import { compact, tokensIn, tokensInMessages } from "./context.ts";
 import { callModel, type Reply } from "./model-call.ts";

@@ -1,5 +1,5 @@
 import type { LanguageModel, ModelMessage } from "ai";
-import type { z } from "zod";
+import type * as z from "zod";
 
 // Types alone, so that importing them loads no model client.
 

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { type Answer, departure, type Landmark } from "../probe/answer.ts";
 import type { Endpoint, Input } from "../probe/endpoint.ts";
 import { excerpt } from "../probe/excerpt.ts";

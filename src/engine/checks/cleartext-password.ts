@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isLoopback } from "../../core/addresses.ts";
 import { hostOf } from "../../core/urls.ts";
 import { readPage } from "../crawl/page.ts";

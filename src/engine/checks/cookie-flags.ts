@@ -1,5 +1,5 @@
 import type { Cookie } from "tough-cookie";
-import { z } from "zod";
+import * as z from "zod";
 import type { Answer } from "../probe/answer.ts";
 import { cookiesSetBy, isSessionCookie } from "../probe/cookies.ts";
 import { Endpoint, urlOf } from "../probe/endpoint.ts";

@@ -1,5 +1,5 @@
 import { getDomain } from "tldts";
-import { z } from "zod";
+import * as z from "zod";
 import { oneOfEachShape, shownPages } from "../access/shown.ts";
 import { everyOrigin, placeOf, sweep } from "../access/sweep.ts";
 import { type Answer, departure, header, isSuccess, Landmark, landmarkOf } from "../probe/answer.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Facts, factsOf, refuses, statements, wantsSignIn, withheld, without } from "../access/facts.ts";
 import { readPage } from "../crawl/page.ts";
 import { pathShape } from "../crawl/urls.ts";

@@ -1,5 +1,5 @@
 import { unescape as decodePath } from "node:querystring";
-import { z } from "zod";
+import * as z from "zod";
 import { isHarmful } from "../crawl/harm.ts";
 import { readPage } from "../crawl/page.ts";
 import { pathShape, withoutQuery } from "../crawl/urls.ts";

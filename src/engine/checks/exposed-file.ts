@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { withoutQuery } from "../crawl/urls.ts";
 import { type Answer, Landmark, landmarkOf } from "../probe/answer.ts";
 import { HttpUrl } from "../probe/endpoint.ts";

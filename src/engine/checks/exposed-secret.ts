@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { ShallowParser } from "../../core/markup.ts";
 import { withoutQuery } from "../crawl/urls.ts";
 import { header, isHtml, isSuccess, Landmark, landmarkOf } from "../probe/answer.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Answer, isSuccess } from "../probe/answer.ts";
 import type { Prober } from "../probe/prober.ts";
 

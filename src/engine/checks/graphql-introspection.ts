@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Answer, isSuccess } from "../probe/answer.ts";
 import { HttpUrl } from "../probe/endpoint.ts";
 import { excerpt } from "../probe/excerpt.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Answer, header, Landmark, landmarkOf } from "../probe/answer.ts";
 import { Input } from "../probe/endpoint.ts";
 import { excerpt } from "../probe/excerpt.ts";

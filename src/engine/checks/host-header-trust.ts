@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isHarmful } from "../crawl/harm.ts";
 import { pathShape, resolveUrl, withoutQuery } from "../crawl/urls.ts";
 import { type Answer, header, isHtml, Landmark, landmarkOf, redirectTarget } from "../probe/answer.ts";

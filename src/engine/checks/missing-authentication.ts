@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Facts, factsOf, personal, states, wantsSignIn, withheld, within, without } from "../access/facts.ts";
 import { everyShape, isAdministrative, listingsOf, mentionsIn, pointsTo, shownPages } from "../access/shown.ts";
 import { withoutQuery } from "../crawl/urls.ts";

@@ -1,5 +1,5 @@
 import { DomUtils } from "htmlparser2";
-import { z } from "zod";
+import * as z from "zod";
 import { parseHtml } from "../../core/markup.ts";
 import { header, isHtml, isSuccess, Landmark, landmarkOf } from "../probe/answer.ts";
 import { HttpUrl } from "../probe/endpoint.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Landmark, landmarkOf, redirectTarget } from "../probe/answer.ts";
 import { Input } from "../probe/endpoint.ts";
 import { excerpt } from "../probe/excerpt.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isHarmful } from "../crawl/harm.ts";
 import { type Answer, departure, Landmark, landmarkOf, redirectTarget } from "../probe/answer.ts";
 import { HttpUrl, Input } from "../probe/endpoint.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Landmark, landmarkOf } from "../probe/answer.ts";
 import { askSum, BARE_SUM, isWorkedOut, trySum, type Worked } from "../probe/arithmetic.ts";
 import { Input } from "../probe/endpoint.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { HttpUrl } from "../probe/endpoint.ts";
 import { excerpt } from "../probe/excerpt.ts";
 import { type Prober, Unanswered } from "../probe/prober.ts";

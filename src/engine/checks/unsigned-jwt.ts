@@ -1,5 +1,5 @@
 import { base64url, decodeJwt, decodeProtectedHeader } from "jose";
-import { z } from "zod";
+import * as z from "zod";
 import { type Facts, factsOf, refuses, states, wantsSignIn, withheld, without } from "../access/facts.ts";
 import { oneOfEachShape, shownPages } from "../access/shown.ts";
 import { everyOrigin, placeOf, sweep } from "../access/sweep.ts";

@@ -1,5 +1,5 @@
 import { DomUtils } from "htmlparser2";
-import { z } from "zod";
+import * as z from "zod";
 import { parseHtml } from "../../core/markup.ts";
 import { resolveUrl, withoutQuery } from "../crawl/urls.ts";
 import { type Answer, isHtml, isSuccess } from "../probe/answer.ts";

@@ -22,7 +22,7 @@ import {
   valueFromASTUntyped,
   visit,
 } from "graphql";
-import { z } from "zod";
+import * as z from "zod";
 import { type Endpoint, type Field, jsonFields, linkEndpoint } from "../probe/endpoint.ts";
 import { sampleValue } from "./samples.ts";
 

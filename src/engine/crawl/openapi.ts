@@ -1,5 +1,5 @@
 import { load } from "js-yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { type Node, Schemas } from "./openapi-schemas.ts";
 import { asText, isRecord, Operation } from "./operation.ts";
 import { resolveUrl } from "./urls.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Endpoint, type Field, jsonFields, linkEndpoint } from "../probe/endpoint.ts";
 import { encodeSegment } from "../probe/wire.ts";
 import { sampleValue } from "./samples.ts";

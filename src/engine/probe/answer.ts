@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ShallowParser } from "../../core/markup.ts";
 import { resolveUrl } from "../crawl/urls.ts";
 import type { Exchange, TargetResponse } from "../traffic.ts";

@@ -1,5 +1,5 @@
 import { Cookie, CookieJar } from "tough-cookie";
-import { z } from "zod";
+import * as z from "zod";
 import type { TargetResponse } from "../traffic.ts";
 import type { Note, Notebook } from "../work.ts";
 import { headerValues } from "./answer.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Control, Form } from "../crawl/page.ts";
 import { sampleValue } from "../crawl/samples.ts";
 import { decodeSegment, idSegments, isSessionParameter, withoutQuery } from "../crawl/urls.ts";

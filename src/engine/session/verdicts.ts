@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { storable } from "../probe/excerpt.ts";
 import type { Excerpt, Observation, Sessions, Verdict, Workbench } from "../work.ts";
 

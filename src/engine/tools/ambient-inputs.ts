@@ -1,5 +1,5 @@
 import { Cookie } from "tough-cookie";
-import { z } from "zod";
+import * as z from "zod";
 import { fingerprint } from "../crawl/sighting.ts";
 import type { Answer } from "../probe/answer.ts";
 import { isSessionCookie } from "../probe/cookies.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ALL_CHECKS } from "../checks/all.ts";
 import { findCheck } from "../checks/catalog.ts";
 import type { Check, Surface } from "../checks/check.ts";

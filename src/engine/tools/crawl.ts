@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { shownNotes } from "../access/shown.ts";
 import { looksLikeDefinition } from "../crawl/openapi.ts";
 import { Operation } from "../crawl/operation.ts";

@@ -1,5 +1,5 @@
 import { getIntrospectionQuery } from "graphql";
-import { z } from "zod";
+import * as z from "zod";
 import { GraphqlOperation, graphqlEndpoint, schemaOperations } from "../crawl/graphql.ts";
 import { MAX_OPERATIONS } from "../crawl/openapi.ts";
 import { isRecord } from "../crawl/operation.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { shownNotes } from "../access/shown.ts";
 import { sightingOf } from "../crawl/sighting.ts";
 import { isRouting, pathShape } from "../crawl/urls.ts";

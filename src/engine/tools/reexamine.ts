@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { inTurn } from "../probe/turns.ts";
 import type { Exchange, Traffic } from "../traffic.ts";
 import type { Workbench } from "../work.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { findCheck } from "../checks/catalog.ts";
 import type { Check, Surface } from "../checks/check.ts";
 import { sampleValue } from "../crawl/samples.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isHarmfulCall } from "../crawl/harm.ts";
 import { operationEndpoint } from "../crawl/operation.ts";
 import { CHUNK_ID, chunkUrl } from "../crawl/script/chunks.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { looksLikeDefinition } from "../crawl/openapi.ts";
 import type { Link } from "../crawl/page.ts";
 import { readRobots, readSitemap } from "../crawl/site-lists.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { isHarmful, isHarmfulCall, isPassword } from "../crawl/harm.ts";
 import { idOf, type Row, soleRow } from "../crawl/records.ts";
 import { genericUrl } from "../crawl/shapes.ts";

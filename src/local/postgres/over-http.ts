@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { messages, protocol } from "@electric-sql/pglite";
-import { z } from "zod";
+import * as z from "zod";
 import { readJson, sameSecret, sendJson } from "../http.ts";
 import { type Backend, Session } from "./backend.ts";
 

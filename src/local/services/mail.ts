@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { type Listening, Refusal, readJson, sameSecret, sendJson, serve } from "../http.ts";
 import { openJournal } from "./journal.ts";
 

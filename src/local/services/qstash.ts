@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Listening, Refusal, readBody, readJson, sameSecret, sendJson, serve } from "../http.ts";
 import { Courier } from "./qstash-courier.ts";
 import { type Publication, readPublication } from "./qstash-publish.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Email, Id, Stamp, TimeZone, text } from "../../core/fields.ts";
 
 /** Lengths count characters, not UTF-16 units. */

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { type Caller, teamIdOf } from "../../core/caller.ts";
 import { Message } from "../../core/fields.ts";
 import { pageOf, toPage } from "../../core/pagination.ts";

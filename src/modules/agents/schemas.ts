@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Id, Stamp, text } from "../../core/fields.ts";
 import { pageOf, pageQuery } from "../../core/pagination.ts";
 import { PROVIDERS } from "../../db/schema/agents.ts";

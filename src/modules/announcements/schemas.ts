@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Moment, Stamp, text } from "../../core/fields.ts";
 import { ANNOUNCEMENT_LEVELS } from "../../db/schema/announcements.ts";
 

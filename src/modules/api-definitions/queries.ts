@@ -1,5 +1,5 @@
 import { and, eq, getTableColumns } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import type { Context, Services } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";
 import { Id } from "../../core/fields.ts";

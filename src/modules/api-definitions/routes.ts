@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { Message, Stamp } from "../../core/fields.ts";
 import { offsetOf, pageOf, pageQuery, toPage } from "../../core/pagination.ts";
 import { defineRoute, type RouteGroup } from "../../core/route.ts";

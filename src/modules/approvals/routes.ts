@@ -1,5 +1,5 @@
 import { and, desc, eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import type { Context } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";
 import { choice, Id, optionalText, Stamp } from "../../core/fields.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { assertStorable, parseJson } from "../../core/body.ts";
 import { readCapped } from "../../core/bytes.ts";
 import { invalid } from "../../core/errors.ts";

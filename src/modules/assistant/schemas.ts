@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Id, text } from "../../core/fields.ts";
 
 export const MAX_FILES = 10;

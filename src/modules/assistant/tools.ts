@@ -1,5 +1,5 @@
 import { and, count, desc, eq, exists, inArray, isNull, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { type Caller, ownerIds, permissionDenied } from "../../core/caller.ts";
 import type { Context } from "../../core/context.ts";
 import type { Permission } from "../../core/permissions.ts";

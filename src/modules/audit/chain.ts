@@ -1,5 +1,5 @@
 import { and, between, eq, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { offsetOf, type Page, type PageRequest, toPage } from "../../core/pagination.ts";
 import { stamp } from "../../core/time.ts";
 import type { Database } from "../../db/database.ts";

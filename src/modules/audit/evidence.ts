@@ -1,5 +1,5 @@
 import { and, desc, eq, isNotNull } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Context } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";
 import { offsetOf, type Page, type PageRequest, toPage } from "../../core/pagination.ts";

@@ -1,5 +1,5 @@
 import { and, eq, isNull } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Services } from "../../core/context.ts";
 import { canonicalJson, sha256 } from "../../core/crypto.ts";
 import { seal } from "../../core/seal.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Id, numeric, Stamp } from "../../core/fields.ts";
 
 export const AuditEntry = z.object({

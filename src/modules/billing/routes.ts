@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { accountOf, authorizeFor } from "../../core/caller.ts";
 import { defineRoute, type RouteGroup } from "../../core/route.ts";
 import { TeamPath, teamInPath } from "../teams/index.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Id, numeric, Stamp } from "../../core/fields.ts";
 import { owners } from "../../db/schema/owners.ts";
 import { TierSummary, TrialStatus } from "../plans/index.ts";

@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { type Account, accountOf } from "../../core/caller.ts";
 import type { Context } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";

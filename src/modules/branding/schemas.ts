@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { optionalText, Stamp } from "../../core/fields.ts";
 
 const Colour = z

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { notFound } from "../../core/errors.ts";
 import { offsetOf, type Page, pageOf, toPage } from "../../core/pagination.ts";
 import { defineRoute, type Route, type RouteGroup } from "../../core/route.ts";

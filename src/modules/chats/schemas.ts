@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Flag, Id, Stamp, text } from "../../core/fields.ts";
 import { pageQuery } from "../../core/pagination.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { defineRoute, type RouteGroup } from "../../core/route.ts";
 import { presentRoe, Roe, versionsOf } from "../engagement/index.ts";
 import {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Email, Flag, Id, Moment, numeric, Stamp, TimeZone, text } from "../../core/fields.ts";
 import { pageQuery } from "../../core/pagination.ts";
 import { parseHttpUrl, requestTarget } from "../../core/urls.ts";

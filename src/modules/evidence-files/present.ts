@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Files } from "../../core/ports.ts";
 import { stamp } from "../../core/time.ts";
 import type { EvidenceFileRow } from "../../db/schema/evidence-files.ts";

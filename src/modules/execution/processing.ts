@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ownerIds } from "../../core/caller.ts";
 import type { Context, JobKind, Services, Transaction } from "../../core/context.ts";
 import { ApiError } from "../../core/errors.ts";

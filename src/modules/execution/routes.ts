@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { authorize } from "../../core/caller.ts";
 import type { Context } from "../../core/context.ts";
 import { invalid } from "../../core/errors.ts";

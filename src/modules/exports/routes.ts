@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice } from "../../core/fields.ts";
 import { defineRoute, type RouteGroup } from "../../core/route.ts";
 import { PentestPath, pentestInPath } from "../pentests/index.ts";

@@ -1,5 +1,5 @@
 import { and, eq, inArray, isNull, or, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import { findings } from "../../db/schema/findings.ts";
 import { type Count, total } from "./counts.ts";
 import { parseCwe } from "./identifiers.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { stamp } from "../../core/time.ts";
 import { findings, sightings } from "../../db/schema/findings.ts";
 import { attackName, cweName } from "../catalogs/index.ts";

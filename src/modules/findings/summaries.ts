@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { FINDING_STATUSES, SEVERITIES, VALIDATION_STATUSES } from "../../db/schema/findings.ts";
 import { cweName } from "../catalogs/index.ts";
 import { type Count, riskOf, tally, total } from "./counts.ts";

@@ -1,5 +1,5 @@
 import { inArray, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { numeric } from "../../core/fields.ts";
 import { DAY } from "../../core/time.ts";
 import type { Database } from "../../db/database.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, numeric, optionalText, text } from "../../core/fields.ts";
 import { parseHttpUrl } from "../../core/urls.ts";
 import { type FindingRow, PRIORITIES, SEVERITIES } from "../../db/schema/findings.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { stamp } from "../../core/time.ts";
 import type { IdentityRow } from "../../db/schema/identities.ts";
 import type { IdentityView } from "./schemas.ts";

@@ -1,5 +1,5 @@
 import { and, eq } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Context, Services } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";
 import { Id } from "../../core/fields.ts";

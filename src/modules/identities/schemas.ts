@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, numeric, optionalText, Stamp, text } from "../../core/fields.ts";
 import { parseEndpoint, parseHttpUrl, portOf } from "../../core/urls.ts";
 import { parseHostRule } from "../../engine/scope/parse.ts";

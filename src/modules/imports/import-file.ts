@@ -1,5 +1,5 @@
 import { and, eq, inArray } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Context, Transaction } from "../../core/context.ts";
 import { findings } from "../../db/schema/findings.ts";
 import type { PentestRow } from "../../db/schema/pentests.ts";

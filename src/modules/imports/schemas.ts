@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Flag } from "../../core/fields.ts";
 
 export const ImportQuery = z.object({ notify: Flag.default(false) });

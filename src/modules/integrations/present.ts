@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { teamIdOf } from "../../core/caller.ts";
 import type { Context } from "../../core/context.ts";
 import { stamp } from "../../core/time.ts";

@@ -1,5 +1,5 @@
 import { and, desc, eq, inArray, max, type SQL, sql } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import { accountOf, ownerIds } from "../../core/caller.ts";
 import type { Context, PublicContext } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";

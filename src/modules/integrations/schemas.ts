@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { EVENT_CATALOG } from "../../core/events.ts";
 import { choice, Email, Flag, HttpsUrl, Id, Stamp, text } from "../../core/fields.ts";
 import { pageQuery } from "../../core/pagination.ts";

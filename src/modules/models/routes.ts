@@ -1,5 +1,5 @@
 import { isNull } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import type { Context } from "../../core/context.ts";
 import { Id, Message } from "../../core/fields.ts";
 import { dollars } from "../../core/money.ts";

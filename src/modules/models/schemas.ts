@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Flag, numeric, optionalText, Stamp, text } from "../../core/fields.ts";
 import { PROVIDERS } from "../../db/schema/agents.ts";
 

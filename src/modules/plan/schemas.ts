@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Id, Stamp } from "../../core/fields.ts";
 import { APPROVAL_CLASSES, ROE_STATUSES } from "../../db/schema/engagement.ts";
 

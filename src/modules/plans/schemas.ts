@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Flag, Id, numeric, Stamp, text } from "../../core/fields.ts";
 import { pageQuery } from "../../core/pagination.ts";
 import { FEATURES, owners } from "../../db/schema/owners.ts";

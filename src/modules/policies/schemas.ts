@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Flag, Id, numeric } from "../../core/fields.ts";
 import { SEVERITIES } from "../../db/schema/findings.ts";
 

@@ -1,5 +1,5 @@
 import { type SQL, sql } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import { invalid } from "../../core/errors.ts";
 import { type Database, one } from "../../db/database.ts";
 import { findings, pentestDueDays, SEVERITIES, type Severity, sightings } from "../../db/schema/findings.ts";

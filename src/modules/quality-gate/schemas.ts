@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice } from "../../core/fields.ts";
 import { SEVERITIES } from "../../db/schema/findings.ts";
 import { CoverageSummary, GAP_KINDS } from "../coverage/index.ts";

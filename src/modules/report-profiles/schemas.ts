@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Flag } from "../../core/fields.ts";
 import { OVERLAYS } from "../../db/schema/report-settings.ts";
 import { AUDIENCES, METHODOLOGIES, REPORT_FORMATS } from "../../db/schema/reports.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { stamp } from "../../core/time.ts";
 import type { ReportRow } from "../../db/schema/reports.ts";
 import type { Report } from "./schemas.ts";

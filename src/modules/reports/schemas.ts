@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Email, Id, Stamp } from "../../core/fields.ts";
 import { AUDIENCES, METHODOLOGIES, REPORT_FORMATS } from "../../db/schema/reports.ts";
 import { Formats } from "../report-profiles/index.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Id, Stamp } from "../../core/fields.ts";
 import { pageQuery } from "../../core/pagination.ts";
 import { ITEM_OUTCOMES } from "../../db/schema/retests.ts";

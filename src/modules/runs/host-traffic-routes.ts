@@ -1,5 +1,5 @@
 import { and, count, countDistinct, desc, eq, gte, lte, max, min, ne, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import type { Context } from "../../core/context.ts";
 import { Moment, Stamp, text } from "../../core/fields.ts";
 import { offsetOf, type Page, pageOf, pageQuery, toPage } from "../../core/pagination.ts";

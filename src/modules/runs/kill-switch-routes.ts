@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { authorizeFor } from "../../core/caller.ts";
 import type { Context } from "../../core/context.ts";
 import { Flag, Id, Stamp } from "../../core/fields.ts";

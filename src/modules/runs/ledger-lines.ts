@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { canonicalJson } from "../../core/crypto.ts";
 import { stamp } from "../../core/time.ts";
 import type { TrafficRow } from "../../db/schema/runs.ts";

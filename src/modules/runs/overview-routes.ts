@@ -1,5 +1,5 @@
 import { and, count, countDistinct, desc, eq, isNotNull, isNull, type SQL, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import type { Context } from "../../core/context.ts";
 import { Flag, Id, Stamp } from "../../core/fields.ts";
 import { offsetOf, type Page, pageOf, pageQuery, toPage } from "../../core/pagination.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Id, numeric, optionalText, Stamp } from "../../core/fields.ts";
 import { pageQuery } from "../../core/pagination.ts";
 import { DECISIONS } from "../../db/schema/runs.ts";

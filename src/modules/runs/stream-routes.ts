@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ApiError, invalid } from "../../core/errors.ts";
 import { Message } from "../../core/fields.ts";
 import { defineRoute, type Route, type RouteGroup } from "../../core/route.ts";

@@ -1,5 +1,5 @@
 import { and, desc, eq, inArray, type SQL, sql } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import { authorizeFor, ownerIds } from "../../core/caller.ts";
 import type { Context } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Flag, Id, Moment, numeric, Stamp, TimeZone } from "../../core/fields.ts";
 import { pageQuery } from "../../core/pagination.ts";
 import { OCCURRENCE_STATUSES, SCHEDULE_TYPES } from "../../db/schema/schedules.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** A download that must not replace the stored data. The message is for the operator. */
 export class BadFeed extends Error {}

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Stamp } from "../../core/fields.ts";
 import { defineRoute, type RouteGroup } from "../../core/route.ts";
 import { stamp } from "../../core/time.ts";

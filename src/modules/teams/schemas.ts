@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Email, Flag, Id, optionalText, Stamp, text } from "../../core/fields.ts";
 import { pageQuery } from "../../core/pagination.ts";
 import { PERMISSIONS, type Permission } from "../../core/permissions.ts";

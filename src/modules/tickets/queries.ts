@@ -1,5 +1,5 @@
 import { and, desc, eq, getTableColumns, type SQL } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Context } from "../../core/context.ts";
 import { found, notFound } from "../../core/errors.ts";
 import { offsetOf, type Page, type PageRequest, toPage } from "../../core/pagination.ts";

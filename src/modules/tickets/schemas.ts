@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Id, optionalText, Stamp, text } from "../../core/fields.ts";
 import { ISSUE_TYPES } from "../../db/schema/tickets.ts";
 

@@ -1,5 +1,5 @@
 import { and, arrayContained, desc, eq, sql } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import type { Context, Transaction } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";
 import { Id } from "../../core/fields.ts";

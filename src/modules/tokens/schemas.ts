@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Id, Moment, Stamp, text } from "../../core/fields.ts";
 import { PERMISSIONS, type Permission } from "../../core/permissions.ts";
 

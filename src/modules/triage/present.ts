@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { stamp } from "../../core/time.ts";
 import type { FeedRow, HistoryRow } from "../../db/schema/triage.ts";
 import { presentFinding, type SeenFinding } from "../findings/index.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { choice, Id, Message, Moment, optionalText, Stamp, text } from "../../core/fields.ts";
 import { pageQuery } from "../../core/pagination.ts";
 import { FINDING_STATUSES, PRIORITIES, VALIDATION_STATUSES } from "../../db/schema/findings.ts";

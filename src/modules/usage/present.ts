@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Account } from "../../core/caller.ts";
 import { dollars } from "../../core/money.ts";
 import { includedLeft, type Purse } from "../metering/index.ts";

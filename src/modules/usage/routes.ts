@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { type Account, accountOf, authorizeFor } from "../../core/caller.ts";
 import type { Context } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";

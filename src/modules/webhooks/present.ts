@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Caller } from "../../core/caller.ts";
 import { stamp } from "../../core/time.ts";
 import type { DeliveryRow, WebhookRow } from "../../db/schema/webhooks.ts";

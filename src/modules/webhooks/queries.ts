@@ -1,5 +1,5 @@
 import { and, desc, eq, getTableColumns, inArray, isNull, or, type SQL } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import { accountOf, ownerIds } from "../../core/caller.ts";
 import type { Context, Transaction } from "../../core/context.ts";
 import { found } from "../../core/errors.ts";

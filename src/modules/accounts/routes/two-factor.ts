@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Message } from "../../../core/fields.ts";
 import { defineRoute, type RouteGroup } from "../../../core/route.ts";
 import { answerChallenge, disableTwoFactor, enableTwoFactor, setUpTwoFactor } from "../actions/two-factor.ts";

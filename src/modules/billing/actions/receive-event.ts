@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { readBytes } from "../../../core/body.ts";
 import type { PublicContext } from "../../../core/context.ts";
 import { billingCustomers, paymentEvents } from "../../../db/schema/billing.ts";

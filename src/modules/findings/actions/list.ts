@@ -1,5 +1,5 @@
 import { and, count, desc, eq, getTableColumns, inArray, isNull, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Context } from "../../../core/context.ts";
 import { offsetOf, toPage } from "../../../core/pagination.ts";
 import { builtOnce } from "../../../db/built-once.ts";

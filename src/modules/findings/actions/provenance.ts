@@ -1,5 +1,5 @@
 import { eq } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Context } from "../../../core/context.ts";
 import { stamp } from "../../../core/time.ts";
 import { operations } from "../../../db/schema/operations.ts";

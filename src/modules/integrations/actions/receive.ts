@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { createHmac, timingSafeEqual } from "node:crypto";
 import { and, eq } from "drizzle-orm";
-import { z } from "zod";
+import * as z from "zod";
 import { parseJson, readBytes } from "../../../core/body.ts";
 import type { PublicContext } from "../../../core/context.ts";
 import { sha256 } from "../../../core/crypto.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Services } from "../../../core/context.ts";
 import { markdownCode, markdownText } from "../../../core/markdown.ts";
 import { SECOND } from "../../../core/time.ts";

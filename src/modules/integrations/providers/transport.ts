@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Services } from "../../../core/context.ts";
 import { receiverPolicy } from "../../../core/receivers.ts";
 import { HOUR, MINUTE, SECOND } from "../../../core/time.ts";

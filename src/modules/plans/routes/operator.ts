@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Context } from "../../../core/context.ts";
 import { Id } from "../../../core/fields.ts";
 import { pageOf } from "../../../core/pagination.ts";

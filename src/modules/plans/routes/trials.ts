@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { accountOf, authorizeFor } from "../../../core/caller.ts";
 import { Id } from "../../../core/fields.ts";
 import { defineRoute, type RouteGroup } from "../../../core/route.ts";

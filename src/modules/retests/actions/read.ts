@@ -1,5 +1,5 @@
 import { and, desc, eq, getTableColumns, isNotNull, sql } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import { offsetOf, type Page, toPage } from "../../../core/pagination.ts";
 import { stamp } from "../../../core/time.ts";
 import type { Database } from "../../../db/database.ts";

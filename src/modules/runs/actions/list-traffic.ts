@@ -1,5 +1,5 @@
 import { and, asc, desc, eq, isNull } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Context } from "../../../core/context.ts";
 import { offsetOf, type Page, toPage } from "../../../core/pagination.ts";
 import { DECISIONS, runs, traffic } from "../../../db/schema/runs.ts";

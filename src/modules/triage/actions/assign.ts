@@ -1,5 +1,5 @@
 import { and, eq, isNull, notExists } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import { accountOf } from "../../../core/caller.ts";
 import type { Context, Transaction } from "../../../core/context.ts";
 import { ApiError } from "../../../core/errors.ts";

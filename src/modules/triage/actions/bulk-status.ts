@@ -1,5 +1,5 @@
 import { and, eq, inArray, isNull } from "drizzle-orm";
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Context } from "../../../core/context.ts";
 import { findings, sightings } from "../../../db/schema/findings.ts";
 import { isOpen } from "../../findings/index.ts";
