@@ -10,7 +10,7 @@ export default defineConfig({
     // Vitest would use a single process on two cores, and most tests spend their time waiting for the stack.
     maxWorkers: 3,
     projects: [
-      { test: { ...limits, name: "unit", include: filesIn("engine", "fuzz", "local", "unit") } },
+      { test: { ...limits, name: "unit", include: filesIn("engine", "fuzz", "local", "unit", "upgrade") } },
       {
         test: {
           ...limits,

@@ -1,0 +1,111 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { brotliDecompressSync } from "node:zlib";
+import { unzipSync } from "fflate";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { checkSeal } from "../../src/cli/seal-check.ts";
+import { verifyWebhook } from "../../src/client/index.ts";
+import { projectPath } from "../../src/local/paths.ts";
+import { receiverSettings } from "../support/certificate.ts";
+import { Client, ok, until } from "../support/client.ts";
+import { newReceiver } from "../support/receiver.ts";
+import { Watcher } from "../support/runs.ts";
+import { type PrivateStack, spawnStack } from "../support/stack.ts";
+
+const FIXTURES = projectPath("test/upgrade/fixtures");
+
+function unpack(fixture: string, folder: string): void {
+  for (const [name, bytes] of Object.entries(unzipSync(brotliDecompressSync(readFileSync(join(FIXTURES, fixture)))))) {
+    const path = join(folder, name);
+    mkdirSync(name.endsWith("/") ? path : dirname(path), { recursive: true });
+    if (!name.endsWith("/")) writeFileSync(path, bytes);
+  }
+}
+
+const download = async (url: string) => Buffer.from(await (await fetch(url)).arrayBuffer());
+const sourceOf = (value: unknown) => ({ path: "the fixture", content: Buffer.from(JSON.stringify(value)) });
+
+describe.each(readdirSync(FIXTURES))("the data folder in %s", (fixture) => {
+  let folder: string;
+  let facts: any;
+  let stack: PrivateStack;
+  let api: Client;
+  let pentest: string;
+
+  beforeAll(async () => {
+    folder = mkdtempSync(join(tmpdir(), "sallyport-upgrade-"));
+    unpack(fixture, folder);
+    facts = JSON.parse(readFileSync(join(folder, "facts.json"), "utf8"));
+    // The folder holds its own database and files, whichever servers the other tests use.
+    const env = { ...receiverSettings(), DATABASE_URL: "", S3_ENDPOINT: "" };
+    stack = await spawnStack({ dataDir: join(folder, "data"), env });
+    // Its pentests name this address. If another program has the port, nothing may be sent there.
+    expect(stack.settings.PRACTICE_URL).toBe(facts.siteUrl);
+    api = new Client(stack.base_url, { "x-api-key": facts.apiKey });
+    pentest = `/pentests/${facts.finished.pentestId}`;
+  });
+  afterAll(async () => {
+    await stack?.stop();
+    rmSync(folder, { recursive: true, force: true });
+  });
+
+  test("gives every field that it gave then", async () => {
+    const answers = Object.entries<object>(facts.answers);
+    expect(answers.length).toBeGreaterThan(20);
+    for (const [path, then] of answers) expect((await api.get(path)).body, path).toMatchObject(then);
+  });
+
+  test("takes the old password", async () => {
+    const { email, password } = facts.member;
+    const login = await ok(new Client(stack.base_url).post("/auth/login", { email, password }));
+    expect(login.user.email).toBe(email);
+  });
+
+  test("has its files, and its seals and audit chain verify", async () => {
+    const { findingId, file, reportIds } = facts.finished;
+    const { download_url } = await ok(api.get(`${pentest}/vulnerabilities/${findingId}/evidence-files/${file.id}`));
+    expect((await download(download_url)).toString()).toBe(file.text);
+
+    const keys = sourceOf((await api.get("/seal-keys")).body);
+    expect(reportIds).toHaveLength(2);
+    for (const id of reportIds) {
+      const { body, data } = await api.get(`${pentest}/reports/${id}`);
+      expect(checkSeal(await download(data.url), sourceOf(body), keys)).toMatchObject({ verified: true });
+    }
+    expect(await ok(api.get(`${pentest}/audit-chain/verify`))).toMatchObject({ intact: true });
+  });
+
+  test("signs a webhook with the secret that it stored", async () => {
+    const receiver = await newReceiver();
+    await ok(api.put(`/webhooks/${facts.webhook.id}`, { url: receiver.url }));
+    await ok(api.post(`/webhooks/${facts.webhook.id}/test`));
+    const [{ headers, raw, envelope }] = (await receiver.had(1)) as any[];
+    expect(await verifyWebhook({ secret: facts.webhook.secret, headers, body: raw })).toEqual(envelope);
+  });
+
+  test("retests an old finding from its stored proof", async () => {
+    const { id } = await ok(api.post(`${pentest}/vulnerabilities/${facts.finished.findingId}/retest`));
+    const retest = await until(async () => {
+      const now = await ok(api.get(`${pentest}/retests/${id}`));
+      return now.finished_at && now;
+    }, "the retest to end");
+    expect(retest.items).toMatchObject([{ verdict: "still_vulnerable" }]);
+  });
+
+  test("goes on with its paused run, in the same log and ledger", async () => {
+    const { pentestId } = facts.paused;
+    const before = await api.all(`/pentests/${pentestId}/traffic`);
+    const stream = new Client(stack.stream_url, api.headers);
+    const watcher = new Watcher(await stream.fetch("GET", `/pentest/${pentestId}/stream?after=0`));
+    await ok(api.post(`/pentests/${pentestId}/resume`));
+    expect(await watcher.end()).toMatchObject({ type: "complete" });
+
+    const events = watcher.seen.slice(1);
+    expect(events.map(({ seq }) => seq)).toEqual(events.map((_, index) => index + 1));
+    const after = await api.all(`/pentests/${pentestId}/traffic`);
+    expect(before.length).toBeGreaterThan(0);
+    expect(after.length).toBeGreaterThan(before.length);
+    expect(after.slice(0, before.length)).toEqual(before);
+  });
+});
