@@ -14,7 +14,7 @@ function fold(text: string): string {
       // Letter by letter, as normalising a long run of combining marks takes quadratic time.
       .replace(/\P{ASCII}/gu, (letter) => letter.normalize("NFKD"))
       .toLowerCase()
-      .replace(/[\p{M}\p{Cf}'’`*]/gu, "")
+      .replace(/[\p{M}\p{Cf}'\u2019`*]/gu, "")
       .replace(/\P{ASCII}/gu, (letter) => LOOK_ALIKES.get(letter) ?? letter)
   );
 }
@@ -34,6 +34,8 @@ function readWord(word: string): string {
 /** The words of each sentence, in plain lower case. A comma or a colon is the word `,`. */
 export function sentencesOf(text: string): string[][] {
   return joinSpelled(fold(text))
-    .split(/[.!?;](?=\s|$)|\n(?=[ \t]{0,8}[\r\n•\d-])/)
-    .map((sentence) => (sentence.replace(/:\s|\s-\s|[\n—–]/g, ",").match(/[\p{L}\p{N}@$]+|,/gu) ?? []).map(readWord));
+    .split(/[.!?;](?=\s|$)|\n(?=[ \t]{0,8}[\r\n\u2022\d-])/)
+    .map((sentence) =>
+      (sentence.replace(/:\s|\s-\s|[\n\u2014\u2013]/g, ",").match(/[\p{L}\p{N}@$]+|,/gu) ?? []).map(readWord),
+    );
 }

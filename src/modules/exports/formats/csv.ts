@@ -27,8 +27,11 @@ const COLUMNS: Record<string, (finding: SeenFinding) => string | number | null> 
   resolution: (finding) => finding.resolution,
 };
 
-/** The library's own guard looks at the first character only. Text that already looks guarded gets one more apostrophe. */
-const FORMULA = /^'*([\t\r]|\s*[=+\-@＝＋－＠])/;
+/**
+ * The four signs count in full width too. The library's own guard looks at the first character only. Text that already
+ * looks guarded gets one more apostrophe.
+ */
+const FORMULA = /^'*([\t\r]|\s*[=+\-@\uFF1D\uFF0B\uFF0D\uFF20])/;
 
 function lines(records: unknown[][]): string {
   return stringify(records, {

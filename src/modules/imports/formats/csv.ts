@@ -8,7 +8,7 @@ const DELIMITERS = [",", ";", "\t", "|"];
 const MAX_COLUMNS = 1000;
 const MAX_BLANK_ROWS = 100_000;
 /** The apostrophe that keeps a spreadsheet from running a cell as a formula. */
-const FORMULA_GUARD = /^'(?='*([\t\r]|\s*[=+\-@＝＋－＠]))/;
+const FORMULA_GUARD = /^'(?='*([\t\r]|\s*[=+\-@\uFF1D\uFF0B\uFF0D\uFF20]))/;
 
 interface Header {
   columns: string[];
