@@ -49,20 +49,26 @@ test("the ready line's key opens the API, and the secrets are private", async ()
   for (const line of await lines()) expect(JSON.parse(line)).toHaveProperty("level");
 });
 
-test.runIf(process.platform === "linux")("every port it listens on is on loopback and closed to targets", async () => {
-  const descriptors = family(stack.pid).map((pid) => `/proc/${pid}/fd`);
-  const held = execFileSync("find", [...descriptors, "-ignore_readdir_race", "-printf", "%l\n"], { encoding: "utf8" });
-  const tables = await Promise.all(
-    ["tcp", "tcp6"].map((name) => readFile(`/proc/net/${name}`, "utf8").catch(() => "")),
-  );
-  const listening = tables
-    .flatMap((table) => table.split("\n"))
-    .map((line) => line.trim().split(/\s+/))
-    .filter((columns) => columns[3] === "0A" && held.includes(`socket:[${columns[9]}]`))
-    .map((columns) => columns[1]!.replace(/^0100007F:(\w+)/, (_, port) => `127.0.0.1:${Number.parseInt(port, 16)}`));
-  expect(listening.sort()).toEqual(stack.settings.OWN_ENDPOINTS!.split(",").sort());
-  expect(stack.settings.TARGET_PRIVATE_CIDRS).toBe("127.0.0.0/8,::1/128");
-});
+test.runIf(process.platform === "linux")(
+  "every port is on loopback, and all but the practice site's are closed to targets",
+  async () => {
+    const descriptors = family(stack.pid).map((pid) => `/proc/${pid}/fd`);
+    const held = execFileSync("find", [...descriptors, "-ignore_readdir_race", "-printf", "%l\n"], {
+      encoding: "utf8",
+    });
+    const tables = await Promise.all(
+      ["tcp", "tcp6"].map((name) => readFile(`/proc/net/${name}`, "utf8").catch(() => "")),
+    );
+    const listening = tables
+      .flatMap((table) => table.split("\n"))
+      .map((line) => line.trim().split(/\s+/))
+      .filter((columns) => columns[3] === "0A" && held.includes(`socket:[${columns[9]}]`))
+      .map((columns) => columns[1]!.replace(/^0100007F:(\w+)/, (_, port) => `127.0.0.1:${Number.parseInt(port, 16)}`));
+    const { OWN_ENDPOINTS, PRACTICE_URL } = stack.settings;
+    expect(listening.sort()).toEqual([...OWN_ENDPOINTS!.split(","), new URL(PRACTICE_URL!).host].sort());
+    expect(stack.settings.TARGET_PRIVATE_CIDRS).toBe("127.0.0.0/8,::1/128");
+  },
+);
 
 test("the control routes need the key, and name bad input", async () => {
   expect((await control("GET", "/mail", undefined, "rk_wrong")).status).toBe(401);

@@ -1,8 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import type { ServerResponse } from "node:http";
+import { pathToFileURL } from "node:url";
 import { transform } from "esbuild";
 import { expect, test } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
 import { projectPath } from "../../src/local/paths.ts";
 import { ok, until } from "../support/client.ts";
 import { newReceiver, release, waitingWork } from "../support/receiver.ts";
@@ -66,17 +68,15 @@ test("a delivery has the envelope and headers, and passes the manual's verifiers
   expect(logged).toMatchObject({ request_body: raw, http_status: 204, attempt: 1, max_attempts: 6, error: null });
   expect((await hook()).last_delivery_at).not.toBeNull();
 
-  const { code } = await transform(snippet("ts"), { loader: "ts" });
-  const { verify } = await import(`data:text/javascript;base64,${Buffer.from(code).toString("base64")}`);
-  const check = (key: string, body: string, changed = {}) =>
-    verify(key, new Headers({ ...headers, ...changed }), Buffer.from(body));
+  const sdk = pathToFileURL(projectPath(manifest.exports["./client"].default)).href;
+  const { code } = await transform(snippet("ts").replace("sallyport/client", sdk), { loader: "ts", drop: ["console"] });
+  const { receive } = await import(`data:text/javascript;base64,${Buffer.from(code).toString("base64")}`);
+  const check = async (key: string, body: string, changed = {}) =>
+    (await receive(new Request(receiver.url, { method: "POST", headers: { ...headers, ...changed }, body }), key))
+      .status;
   const older = { "x-service-timestamp": `${headers["x-service-timestamp"] - 1}` };
-  expect([check(secret, raw), check(secret, `${raw} `), check("another", raw), check(secret, raw, older)]).toEqual([
-    true,
-    false,
-    false,
-    false,
-  ]);
+  const checks = [check(secret, raw), check(secret, `${raw} `), check("another", raw), check(secret, raw, older)];
+  expect(await Promise.all(checks)).toEqual([204, 401, 401, 401]);
 
   const given = {
     "X-Service-Timestamp": headers["x-service-timestamp"],

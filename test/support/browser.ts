@@ -118,8 +118,11 @@ export async function visit(tenant?: Tenant, stack: TestStack = tenant?.stack ??
     const seen = { method: response.request().method(), url: response.url(), status: response.status(), headers };
     if (body) logged.push(...misfits({ ...seen, body }));
   });
-  onTestFinished(async () => {
+  onTestFinished(async ({ task }) => {
     const seen = [...logged];
+    if (task.result?.state === "fail" && !page.isClosed()) {
+      console.error(`The browser was at ${page.url()}, which read:\n${await page.locator("body").innerText()}`);
+    }
     await context.close();
     expect(seen, "the browser's console").toEqual([]);
   });
