@@ -8,7 +8,8 @@ import { misfits } from "./conformance.ts";
 import { sharedStack, type TestStack } from "./stack.ts";
 import { mailTo, type Tenant } from "./tenant.ts";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+// The headless shell comes first, as it opens a page with far less work.
+const NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const FLAGS = [
   "--disable-gpu",
   "--disable-quic",
@@ -30,10 +31,8 @@ function isProgram(path: string): boolean {
   }
 }
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => NAMES.map((name) => join(folder, name)))
-  .find(isProgram);
+const FOLDERS = (process.env.PATH ?? "").split(delimiter);
+const executablePath = NAMES.flatMap((name) => FOLDERS.map((folder) => join(folder, name))).find(isProgram);
 let browser: Promise<Browser> | undefined;
 
 /** `describe` for tests that need Chromium. Without it on PATH they are skipped, and say so. */
