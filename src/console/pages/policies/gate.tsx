@@ -87,10 +87,13 @@ function RuleFields(): ReactNode {
 export function Gate({
   rules,
   disabled,
+  stale,
   save,
 }: {
   rules: Rule[];
   disabled: boolean;
+  /** The rules are being read again, and saving these could bring back one that was just removed. */
+  stale: boolean;
   save: (rules: Rule[]) => Promise<void>;
 }): ReactNode {
   return (
@@ -122,7 +125,7 @@ export function Gate({
                 variant="quiet"
                 icon={Trash2}
                 label={`Remove ${subjectOf(rule)}`}
-                disabled={disabled}
+                disabled={disabled || stale}
                 onClick={() => save(rules.filter((other) => other !== rule))}
               />
             ),

@@ -95,7 +95,8 @@ function Remediation(): ReactNode {
           </Card>
           <Gate
             rules={policy.quality_gate_rules}
-            disabled={!can("teams:write") || query.isFetching}
+            disabled={!can("teams:write")}
+            stale={query.isFetching}
             save={(quality_gate_rules) => save({ quality_gate_rules })}
           />
         </>
