@@ -2,20 +2,36 @@ import { defineConfig } from "vitest/config";
 
 const filesIn = (...folders: string[]) => folders.map((folder) => `test/${folder}/**/*.test.ts`);
 
-// These limits only catch a hang. They leave room for a whole scan on a busy machine.
-const limits = { testTimeout: 300_000, hookTimeout: 300_000, expect: { poll: { timeout: 30_000, interval: 50 } } };
-// Files share their process, because loading the libraries again for each took a tenth of the whole run.
-const shared = { ...limits, isolate: false };
+// They drive a browser, whole programs or several stacks, and take about half of the time. One journey through the API
+// and one through the console stay in the short run.
+const LONG = [
+  "test/console/!(journey).test.ts",
+  "test/flows/!(main-job).test.ts",
+  "test/engine/whole-engine.test.ts",
+  "test/local/stack.test.ts",
+  "test/modules/catalogs.test.ts",
+  "test/upgrade/**",
+];
+
+const common = {
+  exclude: process.env.SHORT_TEST_RUN ? LONG : [],
+  // Files share their process, so that the libraries are loaded once.
+  isolate: false,
+  // These limits only catch a hang. They leave room for a whole scan on a busy machine.
+  testTimeout: 300_000,
+  hookTimeout: 300_000,
+  expect: { poll: { timeout: 30_000, interval: 50 } },
+};
 
 export default defineConfig({
   test: {
     // Vitest would use a single process on two cores, and most tests spend their time waiting for the stack.
     maxWorkers: 3,
     projects: [
-      { test: { ...shared, name: "unit", include: filesIn("engine", "fuzz", "local", "unit", "upgrade") } },
+      { test: { ...common, name: "unit", include: filesIn("engine", "fuzz", "local", "unit", "upgrade") } },
       {
         test: {
-          ...shared,
+          ...common,
           name: "service",
           include: filesIn("contract", "modules", "flows", "console"),
           globalSetup: "test/support/global-setup.ts",

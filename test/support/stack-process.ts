@@ -34,6 +34,9 @@ export interface StackProcess {
   discard(): Promise<void>;
 }
 
+/** V8 would spend seconds on optimising the parts of PGlite that run only at a start. */
+const LATE_OPTIMISING = "--wasm-tiering-budget=100000000";
+
 /** A developer's own settings must not point a test at a real service. */
 export function cleanEnvironment(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !SETTING_NAMES.includes(name)));
@@ -57,7 +60,7 @@ export async function prepareStack(options: StackOptions = {}): Promise<StackPro
     const env = { ...cleanEnvironment(), ...servers, ...options.env, ...changes };
     const args = [projectPath("dist/cli.js"), "serve", "--json", "--data", dataDir, "--port", `${options.port ?? 0}`];
     // The IPC channel closes if the test process dies, and the stack then stops by itself.
-    child = spawn(process.execPath, args, { env, stdio: ["ignore", "pipe", "pipe", "ipc"] });
+    child = spawn(process.execPath, [LATE_OPTIMISING, ...args], { env, stdio: ["ignore", "pipe", "pipe", "ipc"] });
     return {
       ...(await readyLine(child)),
       settings: JSON.parse(await readFile(join(dataDir, "settings.json"), "utf8")),
