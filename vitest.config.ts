@@ -1,7 +1,5 @@
 import { defineConfig } from "vitest/config";
 
-const filesIn = (...folders: string[]) => folders.map((folder) => `test/${folder}/**/*.test.ts`);
-
 // They drive a browser, whole programs or several stacks, and take about half of the time. One journey through the API
 // and one through the console stay in the short run.
 const LONG = [
@@ -13,30 +11,18 @@ const LONG = [
   "test/upgrade/**",
 ];
 
-const common = {
-  exclude: process.env.SHORT_TEST_RUN ? LONG : [],
-  // Files share their process, so that the libraries are loaded once.
-  isolate: false,
-  // These limits only catch a hang. They leave room for a whole scan on a busy machine.
-  testTimeout: 300_000,
-  hookTimeout: 300_000,
-  expect: { poll: { timeout: 30_000, interval: 50 } },
-};
-
 export default defineConfig({
   test: {
+    include: ["test/**/*.test.ts"],
+    exclude: process.env.SHORT_TEST_RUN ? LONG : [],
+    globalSetup: "test/support/global-setup.ts",
     // Vitest would use a single process on two cores, and most tests spend their time waiting for the stack.
     maxWorkers: 3,
-    projects: [
-      { test: { ...common, name: "unit", include: filesIn("engine", "fuzz", "local", "unit", "upgrade") } },
-      {
-        test: {
-          ...common,
-          name: "service",
-          include: filesIn("contract", "modules", "flows", "console"),
-          globalSetup: "test/support/global-setup.ts",
-        },
-      },
-    ],
+    // Files share their process, so that the libraries are loaded once.
+    isolate: false,
+    // These limits only catch a hang. They leave room for a whole scan on a busy machine.
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
+    expect: { poll: { timeout: 30_000, interval: 50 } },
   },
 });

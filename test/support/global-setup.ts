@@ -8,7 +8,10 @@ declare module "vitest" {
   }
 }
 
-export default async function bootSharedStack(project: TestProject): Promise<() => Promise<void>> {
+const SHARES_THE_STACK = /\/test\/(console|contract|flows|modules)\/[^/]+$/;
+
+export default async function bootSharedStack(project: TestProject): Promise<(() => Promise<void>) | undefined> {
+  if (!project.vitest.state.getPaths().some((path) => SHARES_THE_STACK.test(path))) return undefined;
   const stack = await prepareStack({ env: receiverSettings() });
   try {
     project.provide("stack", await stack.start());

@@ -24,10 +24,10 @@ async function query(settings: Record<string, string>, text: string, params: unk
   return neon(url.href).query(text, params);
 }
 
-/** The stack that all files of the `service` project share. Keep to a tenant of your own in it. */
+/** The stack that most files share. Keep to a tenant of your own in it. */
 export function sharedStack(): TestStack {
   const facts = inject("stack");
-  if (!facts) throw new Error("Only tests in test/contract, test/modules and test/flows have a shared stack.");
+  if (!facts) throw new Error("Only tests in test/console, contract, flows and modules have a shared stack.");
   return { ...facts, sql: (text, params) => query(facts.settings, text, params) };
 }
 
