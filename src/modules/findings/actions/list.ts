@@ -103,6 +103,17 @@ export async function listOwnersFindings(
     .orderBy(...order)
     .limit(offsetOf(filter) + filter.per_page)
     .as("heads");
+  // The page is cut before anything else is looked up for its rows.
+  const page = db
+    .select({ id: findings.id })
+    .from(owners)
+    .crossJoinLateral(heads)
+    .innerJoin(findings, eq(findings.id, heads.id))
+    .where(inArray(owners.id, ownerIds))
+    .orderBy(...order)
+    .limit(filter.per_page)
+    .offset(offsetOf(filter))
+    .as("page");
   const newest = db
     .select({ pentestId: sightings.pentestId, assetId: sightings.assetId })
     .from(sightings)
@@ -114,14 +125,10 @@ export async function listOwnersFindings(
   const [rows, counts, scanned] = await Promise.all([
     db
       .select({ ...LIST_COLUMNS, assetId: newest.assetId, pentestId: newest.pentestId })
-      .from(owners)
-      .crossJoinLateral(heads)
-      .innerJoin(findings, eq(findings.id, heads.id))
+      .from(page)
+      .innerJoin(findings, eq(findings.id, page.id))
       .crossJoinLateral(newest)
-      .where(inArray(owners.id, ownerIds))
-      .orderBy(...order)
-      .limit(filter.per_page)
-      .offset(offsetOf(filter)),
+      .orderBy(...order),
     countsOfOwners(db, ownerIds),
     isCounted(filter) ? null : db.$count(findings, and(inArray(findings.ownerId, ownerIds), wanted)),
   ]);
