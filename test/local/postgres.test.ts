@@ -138,3 +138,17 @@ test.runIf(process.env.DATABASE_URL)("a connection that the server ends is repla
   await expect(sql`SELECT pg_terminate_backend(pg_backend_pid())`).rejects.toThrow("connection to Postgres was lost");
   expect(await sql`SELECT 1 AS one`).toEqual([{ one: 1 }]);
 });
+
+test("a slow statement leaves the process free for other services", async () => {
+  const turns: Date[] = [];
+  const timer = setInterval(() => turns.push(new Date()), 10);
+  const [during] = await sql`WITH began AS MATERIALIZED (SELECT clock_timestamp() + '5 ms' AS start, pg_sleep(2))
+    SELECT start, clock_timestamp() - interval '5 ms' AS end FROM began`.finally(() => clearInterval(timer));
+  expect(turns.some((turn) => turn > during!.start && turn < during!.end)).toBe(true);
+});
+
+test.skipIf(process.env.DATABASE_URL)("a table that has grown is vacuumed and analysed unasked", async () => {
+  await sql`CREATE TABLE grown AS SELECT n FROM generate_series(1, 20000) n`;
+  await expect.poll(() => sql`SELECT n_distinct FROM pg_stats WHERE tablename = 'grown'`).toEqual([{ n_distinct: -1 }]);
+  expect(await sql`SELECT relallvisible > 0 AS swept FROM pg_class WHERE relname = 'grown'`).toEqual([{ swept: true }]);
+});

@@ -1,17 +1,18 @@
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { access, constants, cp, readFile, rename, rm } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { join } from "node:path";
-import { PGlite } from "@electric-sql/pglite";
 import { projectPath } from "../paths.ts";
 import type { Backend, Connection } from "./backend.ts";
+import { PGLITE_ENTRY, startPglite } from "./pglite-thread.ts";
+import { autovacuum } from "./vacuum.ts";
 
 /** PGlite on disk. It has a single connection, so clients take turns. */
 export async function openEmbedded(folder: string): Promise<Backend> {
   if (!existsSync(folder)) await createCluster(folder);
-  const database = await PGlite.create(folder);
-  await database.exec("SET TIME ZONE 'UTC'");
+  const database = await startPglite(folder);
+  await database.query("SET TIME ZONE 'UTC'");
+  const vacuumIfDue = autovacuum(database);
 
   let lastTurn = Promise.resolve();
   async function acquire(): Promise<Connection> {
@@ -21,8 +22,8 @@ export async function openEmbedded(folder: string): Promise<Backend> {
       release = resolve;
     });
     await previous;
-    // The copy matters: PGlite reuses its output buffer.
-    return { exchange: async (messages) => Buffer.from(await database.execProtocolRaw(messages)), release };
+    await vacuumIfDue();
+    return { exchange: database.exchange, release };
   }
 
   return {
@@ -40,15 +41,14 @@ async function createCluster(folder: string): Promise<void> {
   await rm(draft, { recursive: true, force: true });
   const template = await templateFolder();
   if (!(await copyTemplate(template, draft))) {
-    await (await PGlite.create(draft)).close();
+    await (await startPglite(draft)).close();
     await saveTemplate(draft, template);
   }
   await rename(draft, folder);
 }
 
 async function templateFolder(): Promise<string> {
-  const entry = createRequire(import.meta.url).resolve("@electric-sql/pglite");
-  const manifest = await readFile(join(entry, "../../package.json"));
+  const manifest = await readFile(join(PGLITE_ENTRY, "../../package.json"));
   const release = createHash("sha256").update(manifest).digest("hex").slice(0, 16);
   return projectPath("node_modules/.cache/sallyport", `cluster-${release}`);
 }
