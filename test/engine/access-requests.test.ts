@@ -164,9 +164,32 @@ describe("JSON Web Tokens", () => {
     expect(await retest(api(read), [])).toBe("inconclusive");
   });
 
+  const carelessCart = api((token, path) => (path === "/api/cart" ? decoding : verifying)(token, path));
+
   test("are filed under the one path that does not verify them", async () => {
-    const site = api((token, path) => (path === "/api/cart" ? decoding : verifying)(token, path));
-    expect((await scanAccess(site, identities)).found).toEqual(["347 /api/cart present"]);
+    expect((await scanAccess(carelessCart, identities)).found).toEqual(["347 /api/cart present"]);
+  });
+
+  /** Only decodes tokens. So many times, the login ends just as a forgery reaches /api/cart. */
+  function expiring(times: number): Site {
+    let signedIn = false;
+    let left = times;
+    const site = api(async (token, path) => {
+      if (signedIn && path === "/api/cart" && token.endsWith(".") && left-- > 0) signedIn = false;
+      if (!signedIn) throw new Error("expired");
+      return decodeJwt(token);
+    });
+    return (request) => {
+      if (new URL(request.url).pathname === "/login") signedIn = true;
+      return site(request);
+    };
+  }
+
+  test("that expire during the test do not pass for verified ones", async () => {
+    expect((await scanAccess(expiring(1), identities)).found).toEqual(["347 / present"]);
+    const { retest } = await scanAccess(carelessCart, identities);
+    expect(await retest(expiring(1))).toBe("present");
+    expect(await retest(expiring(Infinity))).toBe("inconclusive");
   });
 
   test.each<[string, Site]>([

@@ -33,11 +33,11 @@ test("a run proves every planted flaw, stays in scope, and accounts for each req
     "vulnerabilities_complete",
     "complete",
   ]);
-  expect(last.data).toMatchObject({ findings: PLANTED.length, tasks_unfinished: 0 });
   expect((await ok(tenant.api.get(path))).status).toBe("completed");
 
   const findings = await findingsOf(tenant, pentest.id);
   expect(grade(reportedIn(findings)).mistakes).toEqual([]);
+  expect(last.data).toMatchObject({ findings: PLANTED.length, tasks_unfinished: 0 });
   for (const finding of findings) {
     expect(finding).toMatchObject({ status: "open", cwe_name: expect.any(String) });
     expect(finding.cvss_severity.toLowerCase()).toBe(finding.severity);

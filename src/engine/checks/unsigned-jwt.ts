@@ -65,24 +65,36 @@ interface Trial {
   change: string | null;
 }
 
-async function trial(url: string, prober: Prober, forgeries = FORGERIES): Promise<Trial | null> {
+function isRefusal(answer: Answer, genuine: Answer): boolean {
+  return !isSuccess(answer.response) || refuses(without(factsOf(answer), factsOf(genuine)));
+}
+
+async function trial(url: string, prober: Prober, forgeries = FORGERIES, renewed = false): Promise<Trial | null> {
   // First, since it renews an expired token.
   const genuine = await prober.get(url);
   const send = await senderFor(url, prober);
   if (!send) return null;
   let probe = await send(() => "");
   const open = factsOf(probe);
-  const turnedAway = !isSuccess(probe.response) || refuses(without(open, factsOf(genuine))) || wantsSignIn(probe);
-  if (!isSuccess(genuine.response) || !turnedAway) return { genuine, probe, guarded: new Set(), change: null };
-
   let guarded = without(factsOf(genuine), open);
-  for (const { change, forge } of guarded.size > 0 ? forgeries : []) {
+  const turnedAway = isRefusal(probe, genuine) || wantsSignIn(probe);
+  if (!isSuccess(genuine.response) || !turnedAway || guarded.size === 0) {
+    return { genuine, probe, guarded: new Set(), change: null };
+  }
+
+  for (const { change, forge } of forgeries) {
     probe = await send(forge);
-    if (!isSuccess(probe.response) || refuses(without(factsOf(probe), factsOf(genuine)))) continue;
+    if (isRefusal(probe, genuine)) continue;
     guarded = without(factsOf(genuine, await prober.get(url)), open);
     if (guarded.size > 0 && states(probe, guarded)) return { genuine, probe, guarded, change };
   }
-  return { genuine, probe, guarded, change: null };
+
+  // A forgery keeps the token's expiry, so its refusal says something only while the token itself still works.
+  const control = await send((token) => token);
+  const expired = isRefusal(control, genuine) || (wantsSignIn(control) && !wantsSignIn(genuine));
+  if (!expired) return { genuine, probe, guarded, change: null };
+  if (renewed) throw new Unanswered("the token stopped working while its forgeries were tried", control);
+  return trial(url, prober, forgeries, true);
 }
 
 const Subject = z.object({ url: HttpUrl, identity: z.string(), landmark: Landmark });
