@@ -1,3 +1,4 @@
+import { createHash, createHmac, type Hash, type Hmac } from "node:crypto";
 import {
   AbortMultipartUploadCommand,
   type CompletedPart,
@@ -79,6 +80,32 @@ async function* inParts(body: AsyncIterable<Uint8Array>): AsyncIterable<{ bytes:
   yield { bytes: part.subarray(0, filled), last: true };
 }
 
+/** The SDK's own copies each body twice, and from 8 MB on hashes it in JavaScript, which can hold a Worker for seconds. */
+class NativeSha256 {
+  private hash: Hash | Hmac;
+
+  constructor(private readonly secret?: string | ArrayBuffer | ArrayBufferView) {
+    this.hash = this.fresh();
+  }
+
+  private fresh(): Hash | Hmac {
+    // The signer's keys are text or a Uint8Array.
+    return this.secret ? createHmac("sha256", this.secret as string | Uint8Array) : createHash("sha256");
+  }
+
+  update(bytes: Uint8Array): void {
+    this.hash.update(bytes);
+  }
+
+  async digest(): Promise<Uint8Array> {
+    return this.hash.digest();
+  }
+
+  reset(): void {
+    this.hash = this.fresh();
+  }
+}
+
 export function openBucket(settings: S3Settings): Files {
   const client = new S3Client({
     endpoint: settings.S3_ENDPOINT,
@@ -86,6 +113,7 @@ export function openBucket(settings: S3Settings): Files {
     credentials: { accessKeyId: settings.S3_ACCESS_KEY_ID, secretAccessKey: settings.S3_SECRET_ACCESS_KEY },
     forcePathStyle: true,
     maxAttempts: 2,
+    sha256: NativeSha256,
     // R2 has refused the CRC32 checksums that the SDK adds by default.
     requestChecksumCalculation: "WHEN_REQUIRED",
     responseChecksumValidation: "WHEN_REQUIRED",
