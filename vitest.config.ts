@@ -1,13 +1,13 @@
 import { defineConfig } from "vitest/config";
 
-// They drive a browser, whole programs or several stacks, and take about half of the time. One journey through the API
-// and one through the console stay in the short run.
+// They drive a browser, whole programs, further stacks or the trackers, and take over half of the time. One journey
+// through the API and one through the console stay in the short run.
 const LONG = [
   "test/console/!(journey).test.ts",
   "test/flows/!(main-job).test.ts",
   "test/engine/whole-engine.test.ts",
   "test/local/stack.test.ts",
-  "test/modules/catalogs.test.ts",
+  "test/modules/{billing,catalogs,connectors,tickets}.test.ts",
   "test/upgrade/**",
 ];
 
