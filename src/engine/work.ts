@@ -101,6 +101,8 @@ export interface Sessions {
   withCredential(credential: Credential): Workbench;
   /** Keeps other tasks out of this session meanwhile, as they might spend a one-time token. */
   alone<Result>(work: () => Promise<Result>): Promise<Result>;
+  /** How often this workbench's identity has signed in again. A form's token may belong to one login. */
+  renewals(): Promise<number>;
   /** The answers of this run's sign-in, without bodies and without the values of session cookies. */
   loginAnswers(): Promise<Extract<Exchange, { outcome: "answered" }>[]>;
   /** Checks the first identity's login now. Gives the reason why recent answers may be an anonymous visitor's. */

@@ -1,9 +1,13 @@
 import { describe, expect, test } from "vitest";
+import { readPage } from "../../src/engine/crawl/page.ts";
 import { survey, validate } from "../../src/engine/index.ts";
+import { formEndpoint } from "../../src/engine/probe/endpoint.ts";
+import { Prober } from "../../src/engine/probe/prober.ts";
 import type { Identity } from "../../src/engine/session/identity.ts";
 import { Secrets } from "../../src/engine/session/secrets.ts";
 import type { Workbench } from "../../src/engine/work.ts";
-import { benchFor, html, ORIGIN, type Site, scan } from "./bench.ts";
+import { members, person } from "./access-site.ts";
+import { benchFor, html, ORIGIN, redirect, type Site, scan } from "./bench.ts";
 import { formLogin, memberSite, PASSWORD } from "./member-site.ts";
 
 const READING = { technique: "crawl", references: [], classes: [] };
@@ -86,6 +90,40 @@ describe("a session", () => {
     state.password = "changed";
     expect([...(await many()), ...(await many())]).toEqual(Array(16).fill("login_lost"));
     expect(state.refused).toBe(2);
+  });
+
+  test("that is made again in the middle of a task has its form's token read again", async () => {
+    const form = (token = "") => `<form method=post><input type=hidden name=csrf_token value="${token}"></form>`;
+    const ended = new Set<string>();
+    let session = "";
+    let saved = 0;
+    const routes = members(
+      () => [],
+      async ({ pathname }, user, request) => {
+        if (pathname !== "/notes" || !user) return undefined;
+        const token = [...session].reverse().join("");
+        if (request.method === "GET") return html(form(token));
+        const accepted = new URLSearchParams(await request.text()).get("csrf_token") === token;
+        return accepted ? html(`Saved ${++saved}`) : html("That page has expired", { status: 403 });
+      },
+    );
+    const site: Site = (request) => {
+      session = request.headers.get("cookie") ?? "";
+      const signedOut = ended.has(session) && !request.url.endsWith("/login");
+      return signedOut ? redirect("/login") : routes(request);
+    };
+    const { bench } = benchFor(site, ORIGIN, [person("alice")]);
+    const prober = new Prober(bench, READING, 50);
+    const endpoint = formEndpoint(readPage(form(), `${ORIGIN}/notes`).forms[0]!, `${ORIGIN}/notes`);
+    const submit = async () => (await prober.submit(endpoint)).response.body;
+    for (const count of [1, 2, 3]) expect(await submit()).toContain(`Saved ${count}`);
+
+    // First the submission itself meets the loss, and then another task does.
+    ended.add(session);
+    expect(await submit()).toContain("Saved 4");
+    ended.add(session);
+    await read(bench, "/");
+    expect(await submit()).toContain("Saved 5");
   });
 
   test("belongs to one identity, and an anonymous visitor has none", async () => {

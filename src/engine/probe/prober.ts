@@ -37,6 +37,8 @@ export class Prober {
   private tokens: Map<string, string> | null = null;
   /** A token that is the same after a submission as before it need not be read again. */
   private tokensLast = false;
+  /** The login's count of renewals when the tokens were read. */
+  private tokensReadAt = 0;
 
   constructor(
     readonly bench: Workbench,
@@ -110,12 +112,18 @@ export class Prober {
     return spendsToken ? this.bench.sessions.alone(() => this.fillAndSend(endpoint)) : this.fillAndSend(endpoint);
   }
 
-  private async fillAndSend(endpoint: Endpoint): Promise<Answer> {
+  private async fillAndSend(endpoint: Endpoint, repeated = false): Promise<Answer> {
     await this.prepare(endpoint);
     const fields = endpoint.fields.map((field) =>
       field.role === "token" ? { ...field, value: this.tokens?.get(field.name) ?? "" } : field,
     );
-    return this.send(toRequest({ ...endpoint, fields }));
+    const answer = await this.send(toRequest({ ...endpoint, fields }));
+    const refused = answer.response.status >= 400 && fields.some(({ role }) => role === "token");
+    return refused && !repeated && (await this.tokensAreStale()) ? this.fillAndSend(endpoint, true) : answer;
+  }
+
+  private async tokensAreStale(): Promise<boolean> {
+    return this.tokens !== null && this.tokensReadAt !== (await this.bench.sessions.renewals());
   }
 
   inject(input: Input, value: string): Promise<Answer> {
@@ -156,16 +164,17 @@ export class Prober {
         this.tokens = null;
       }
     }
-    if (!needsTokens || this.tokensLast) return;
+    if (!needsTokens || (this.tokensLast && !(await this.tokensAreStale()))) return;
 
     const previous = this.tokens;
     const tokens = await this.readTokens(endpoint, formPage);
     if (!tokens) throw new Unanswered("the form is no longer on its page", null);
-    this.tokensLast = previous !== null && [...tokens].every(([name, value]) => previous.get(name) === value);
+    this.tokensLast ||= previous !== null && [...tokens].every(([name, value]) => previous.get(name) === value);
     this.tokens = tokens;
   }
 
   private async readTokens(endpoint: Endpoint, formPage: string): Promise<Map<string, string> | null> {
+    this.tokensReadAt = await this.bench.sessions.renewals();
     const { response } = await this.follow(await this.get(formPage));
     if (!isHtml(response)) return null;
     const names = endpoint.fields.filter(({ role }) => role === "token").map(({ name }) => name);

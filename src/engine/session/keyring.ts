@@ -85,6 +85,7 @@ export class Keyring {
         const own = await session();
         return own ? own.turns.alone(plain.traffic, work) : work();
       },
+      renewals: async () => (await session())?.renewals ?? 0,
       loginAnswers: async () => (await this.open(plain.traffic))?.loginAnswers ?? [],
       trouble: async () => {
         const [first] = this.sessions;

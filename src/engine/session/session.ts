@@ -39,6 +39,7 @@ export class Session {
   /** Counts the losses that no answer gave away, so that earlier answers are in doubt. */
   silentLosses = 0;
   checksFailed = 0;
+  renewals = 0;
   /** The last check got no answer. */
   inDoubt = false;
   private wallet: Wallet;
@@ -212,7 +213,10 @@ export class Session {
     }
     this.failedLogins = 0;
     this.wallet = visit.wallet;
-    if (this.state !== "new") return;
+    if (this.state !== "new") {
+      this.renewals++;
+      return;
+    }
     this.loginAnswers = answers.map((answer) => ({
       ...answer,
       response: { ...visit.wallet.conceal(answer.response), body: "" },
