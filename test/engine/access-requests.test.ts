@@ -97,6 +97,26 @@ describe("CSRF", () => {
     expect(await retest(notes(byToken(refuse)))).toBe("absent");
   });
 
+  /** So many times, the login ends just as a forged submission arrives. */
+  function expiring(guard: Guard, times: number): Site {
+    const site = notes(guard);
+    const ended = new Set<string | null>();
+    return (request) => {
+      const cookie = request.headers.get("cookie");
+      if (cookie && request.headers.get("sec-fetch-site") === "cross-site" && ended.size < times) ended.add(cookie);
+      return ended.has(cookie) && !request.url.endsWith("/login") ? redirect("/login") : site(request);
+    };
+  }
+
+  test("is not taken for absent when a login with a token header ends during the test", async () => {
+    const alice = { ...person("alice"), headers: { "X-Api-Token": "k3y-of-alice" } };
+    const { found, retest } = await scanAccess(expiring(unguarded, 1), [alice]);
+    expect(found).toEqual(["352 /notes present"]);
+    expect(await retest(expiring(unguarded, 1))).toBe("present");
+    expect(await retest(expiring(unguarded, Infinity))).toBe("inconclusive");
+    expect(await retest(expiring(byToken(refuse), 1))).toBe("absent");
+  });
+
   test.each<[string, Site]>([
     ["a checked token", notes(byToken(refuse))],
     ["a 200 that says no", notes(byToken(() => html("Invalid token")))],

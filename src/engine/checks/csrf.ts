@@ -6,7 +6,7 @@ import { type Answer, departure, isSuccess, Landmark, landmarkOf, redirectTarget
 import { cookiesSetBy, isSessionCookie } from "../probe/cookies.ts";
 import { Endpoint, type Field, formEndpoint, toRequest } from "../probe/endpoint.ts";
 import { freshMarker } from "../probe/marker.ts";
-import type { Prober } from "../probe/prober.ts";
+import { type Prober, Unanswered } from "../probe/prober.ts";
 import type { Check } from "./check.ts";
 
 const CHANGES_NOTHING =
@@ -98,18 +98,37 @@ function asOnPage(recorded: Endpoint, { response }: Answer): Endpoint {
   return { ...recorded, fields: [...recorded.fields.filter((field) => !isToken(field)), ...tokens] };
 }
 
-async function attempt(recorded: Endpoint, prober: Prober) {
+interface Attempt {
+  genuine: Outcome;
+  forged: Outcome;
+  /** The genuine submission succeeded. */
+  worked: boolean;
+  accepted: boolean;
+}
+
+async function attempt(recorded: Endpoint, prober: Prober, renewed = false): Promise<Attempt> {
+  const { sessions } = prober.bench;
   const page = async (): Promise<Answer> => prober.get(recorded.formPage ?? recorded.url);
   const before = await page();
   const endpoint = asOnPage(recorded, before);
   const genuine = await outcomeOf(await prober.submit(endpoint), prober);
   const between = await page();
-  const forged = await outcomeOf(await forge(endpoint, await withCookiesOnly(endpoint.url, prober)), prober);
+  const renewals = await sessions.renewals();
+  const forger = await withCookiesOnly(endpoint.url, prober);
+  const forged = await outcomeOf(await forge(endpoint, forger), prober);
 
   const news = without(genuine.facts, factsOf(before));
   const worked = genuine.answer.response.status < 400 && isSuccess(genuine.landing.response) && !refuses(news);
-  const result = (accepted: boolean) => ({ genuine, forged, worked, accepted });
-  if (!worked || !(await ridesOnCookies(endpoint.url, prober)) || !endsLike(forged, genuine)) return result(false);
+  const result = (accepted: boolean): Attempt => ({ genuine, forged, worked, accepted });
+  if (!worked || !(await ridesOnCookies(endpoint.url, prober))) return result(false);
+  if (!endsLike(forged, genuine)) {
+    if (forger === prober) return result(false);
+    // The session does not watch a request whose token was taken out. A genuine one shows whether the login had ended.
+    const control = await prober.submit(endpoint);
+    if (renewals === (await sessions.renewals())) return result(false);
+    if (renewed) throw new Unanswered("the login ended while the forged submission was tried", control);
+    return attempt(recorded, prober, true);
+  }
 
   const values = endpoint.fields.filter(({ role, value }) => role === "data" && value.length > 3);
   const entries = ({ response }: Answer): number =>
